@@ -8,7 +8,7 @@ from autograder.course import EXERCISES, POINTS, Exercise, with_prerequisites
 from autograder.notebook.lessons import rules, sections
 from autograder.submission import Submission
 from autograder.submission.cells import ANSWER, FORMAT, HELPER, KEY, PROBLEM, Cell
-from autograder.submission.model import imported_by
+from autograder.submission.syntax import imported_by
 
 Json = dict[str, Any]
 

@@ -12,7 +12,7 @@ from autograder.grading import grade_submission
 from autograder.report import ExerciseResult, Report
 from autograder.student import progress, workbook
 from autograder.submission import Submission, list_files, read_submission
-from autograder.submission.model import imported_by
+from autograder.submission.syntax import imported_by
 from autograder.submission.text import split_name
 
 _POLL_SECONDS = 0.05

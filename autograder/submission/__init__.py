@@ -1,8 +1,9 @@
 """From a folder, a zip, a notebook or one file to a `Submission`."""
 
 from autograder.submission.files import Limits, list_files
-from autograder.submission.model import Source, Submission, is_stub
+from autograder.submission.model import Source, Submission
 from autograder.submission.reading import read_files, read_submission
+from autograder.submission.syntax import is_stub
 
 __all__ = [
     "Limits",

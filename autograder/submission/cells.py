@@ -1,6 +1,5 @@
 """Finds the answers and helper files among a notebook's cells."""
 
-import ast
 import json
 import re
 from collections.abc import Sequence
@@ -9,7 +8,9 @@ from typing import Any
 
 from autograder.course import EXERCISES
 from autograder.errors import WorkbookError
-from autograder.submission.model import Source, Submission, defined_in, is_stub, parse
+from autograder.submission.magics import without_magics
+from autograder.submission.model import Source, Submission
+from autograder.submission.syntax import defined_in, is_stub, names_bound
 from autograder.submission.text import tidy
 
 KEY, FORMAT = "transformer_workbook", 1  # of our metadata in a notebook
@@ -20,8 +21,6 @@ _HELPER = re.compile(rf"\n*(?:{HELPER}|%%writefile )(.{{1,255}}\.py)[ \t]*(?:\n|
 _PROBLEM = re.compile(rf"^{PROBLEM}(.+)", re.MULTILINE)
 _CODE = re.compile(r"^[ \t]*[^#\s]", re.MULTILINE)
 _OTHER_LANGUAGE = re.compile(r"\s*%%(?!time|capture|prun|writefile)")
-_MAGIC = re.compile(r"[%!?]|[\w.]+\?\??$|[\w, ]+= *[%!]|pip install ")
-_TOKEN = re.compile(r"""\\.|'{3}|"{3}|['"#()\[\]{}]""")
 
 
 @dataclass(frozen=True)
@@ -43,7 +42,7 @@ class Cell:
     def source(self) -> Source:
         if helper := _HELPER.match(self.text):
             return Source(self.text[helper.end() :], self.path)
-        text = self.text.partition("\n")[2] if self.is_file else _without_magics(self.text)
+        text = self.text.partition("\n")[2] if self.is_file else without_magics(self.text)
         return Source(text, self.path)
 
 
@@ -95,7 +94,7 @@ def read_cells(cells: Sequence[Cell]) -> Submission:
         else:
             answers[id] = source
     scratch = set(others) - set(answers.values())
-    names = frozenset(name for source in scratch for name in _names_bound(source.text))
+    names = frozenset(name for source in scratch for name in names_bound(source.text))
     return Submission(answers, helpers, problems, partial=True, scratch_names=names)
 
 
@@ -103,41 +102,3 @@ def _ours(node: dict[str, Any]) -> dict[str, Any]:
     metadata = node.get("metadata")
     ours = metadata.get(KEY) if isinstance(metadata, dict) else None
     return ours if isinstance(ours, dict) else {}
-
-
-def _without_magics(text: str) -> str:
-    """Blank the lines that only IPython understands, keeping every line's number."""
-    lines = text.split("\n")
-    if not any(_MAGIC.match(line.strip()) for line in lines) or parse(text):
-        return text
-    # Inside brackets or a string, `% n` and `!= 0` are Python: only a statement can be a magic.
-    depth, quote, joined = 0, "", False
-    for number, line in enumerate(lines):
-        code = line.lstrip()
-        if not (depth or quote or joined) and _MAGIC.match(code.rstrip()):
-            indent = line.removesuffix(code)
-            kept = code.removeprefix("%time ").lstrip() if code.startswith("%time ") else ""
-            lines[number] = line = indent + (kept or ("pass" if indent else "#"))
-        for token in _TOKEN.findall(line):
-            if quote:
-                quote = "" if token.startswith(quote) else quote
-            elif token == "#":
-                break
-            elif token[0] in "'\"":
-                quote = token
-            else:
-                depth += (token in "([{") - (token in ")]}")
-        joined = line.endswith("\\")
-    return "\n".join(lines)
-
-
-def _names_bound(text: str) -> set[str]:
-    names = set()
-    for node in ast.walk(parse(text) or ast.Module([], [])):
-        if isinstance(node, ast.FunctionDef | ast.ClassDef):
-            names.add(node.name)
-        elif isinstance(node, ast.alias):
-            names.add(node.asname or node.name.partition(".")[0])
-        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-            names.add(node.id)
-    return names

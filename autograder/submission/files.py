@@ -84,7 +84,7 @@ def list_files(path: str | Path, limits: Limits = LIMITS) -> Files:
         raise WorkbookError(f"There is no folder or file at {path}. Check the path.")
     if path.suffix.lower() == ".zip":
         return list_zip(str(path), path, limits)
-    return Files(str(path), {path.name: partial(_read_file, path, limits)}, limits)
+    return Files(str(path), {path.name: partial(_read_file, str(path), limits)}, limits)
 
 
 def list_zip(name: str, source: Path | BinaryIO, limits: Limits = LIMITS) -> Files:
@@ -98,21 +98,28 @@ def list_zip(name: str, source: Path | BinaryIO, limits: Limits = LIMITS) -> Fil
         archive = zipfile.ZipFile(source)
     except _ZIP_FAULTS as error:
         raise WorkbookError(f"{name} cannot be read as a zip ({error}). Zip it again.") from error
-    members = {
-        tuple(part for part in member_name(info).split("/") if part not in ("", ".", "..")): info
-        for info in archive.infolist()
-        if not member_name(info).endswith("/") and not stat.S_ISLNK(info.external_attr >> 16)
-    }
-    marks = {
+    members = _members(archive)
+    environments = {
         parts[: parts.index(mark)] for parts in members for mark in _ENVIRONMENT_MARKS & {*parts}
     }
-    readers: dict[str, Callable[[], bytes]] = {
-        "/".join(parts): partial(_read_member, "/".join((name, *parts)), archive, info, limits)
-        for parts, info in members.items()
-        if _CLUTTER.isdisjoint(parts) and parts
-        if marks.isdisjoint(parts[:depth] for depth in range(1, min(len(parts), _DEEPEST)))
-    }
+    readers: dict[str, Callable[[], bytes]] = {}
+    for parts, info in members.items():
+        folders = (parts[:depth] for depth in range(1, min(len(parts), _DEEPEST)))
+        if _CLUTTER.isdisjoint(parts) and environments.isdisjoint(folders):
+            path = "/".join(parts)
+            readers[path] = partial(_read_member, f"{name}/{path}", archive, info, limits)
     return Files(name, readers, limits)
+
+
+def _members(archive: zipfile.ZipFile) -> dict[tuple[str, ...], zipfile.ZipInfo]:
+    """The plain files, by the parts of a path that stays inside the archive."""
+    members = {}
+    for info in archive.infolist():
+        name = member_name(info)
+        parts = tuple(part for part in name.split("/") if part not in ("", ".", ".."))
+        if parts and not name.endswith("/") and not stat.S_ISLNK(info.external_attr >> 16):
+            members[parts] = info
+    return members
 
 
 def _list_folder(root: Path, limits: Limits) -> Files:
@@ -121,14 +128,17 @@ def _list_folder(root: Path, limits: Limits) -> Files:
             raise WorkbookError(f"{root} cannot be read: {error.strerror}.")
 
     readers: dict[str, Callable[[], bytes]] = {}
-    for folder, subfolders, names in os.walk(root, onerror=refuse):
-        if Path(folder) != root and _ENVIRONMENT_MARKS & {*subfolders, *names}:
+    # Paths are strings here, since `watch` asks many times a second and pathlib is slow.
+    top = os.path.join(root, "")
+    for folder, subfolders, names in os.walk(top, onerror=refuse):
+        if folder != top and _ENVIRONMENT_MARKS & {*subfolders, *names}:
             subfolders.clear()
             continue
         subfolders[:] = set(subfolders) - _CLUTTER
-        for file in (Path(folder, name) for name in names):
+        for file in (os.path.join(folder, name) for name in names):
             if os.path.isfile(file) and not os.path.islink(file):
-                readers[file.relative_to(root).as_posix()] = partial(_read_file, file, limits)
+                path = file.removeprefix(top).replace(os.sep, "/")
+                readers[path] = partial(_read_file, file, limits)
         if len(readers) > limits.files:
             break
     return Files(str(root), readers, limits)
@@ -138,10 +148,11 @@ def limit_for(name: str, limits: Limits) -> int:
     return limits.archive_bytes if name.lower().endswith(".zip") else limits.notebook_bytes
 
 
-def _read_file(path: Path, limits: Limits) -> bytes:
+def _read_file(path: str, limits: Limits) -> bytes:
     try:
-        check_size(str(path), path.stat().st_size, limit_for(path.name, limits))
-        return path.read_bytes()
+        check_size(path, os.path.getsize(path), limit_for(path, limits))
+        with open(path, "rb") as file:
+            return file.read()
     except OSError as error:
         raise WorkbookError(f"{path} cannot be read: {error.strerror}.") from error
 

@@ -13,14 +13,8 @@ from autograder.course import EXERCISES
 from autograder.errors import WorkbookError
 from autograder.submission.cells import code_cells, read_cells
 from autograder.submission.files import LIMITS, Limits, TooLarge, check_size, list_files, list_zip
-from autograder.submission.model import (
-    Source,
-    Submission,
-    defined_in,
-    imported_by,
-    is_stub,
-    same_code,
-)
+from autograder.submission.model import Source, Submission
+from autograder.submission.syntax import defined_in, imported_by, is_stub, same_code
 from autograder.submission.text import decode, exercise_id, split_name, tidy
 
 _BACKUP = re.compile(r"[ _.-]+(copy|old|backup|bak|orig|checkpoint)\d*$|^copy of ", re.IGNORECASE)
@@ -59,10 +53,34 @@ def read_files(
     return search.conclude()
 
 
-class _Search:
+class _Budget:
+    """What one submission has used of its limits."""
+
     def __init__(self, name: str, limits: Limits) -> None:
         self.name, self.limits = name, limits
         self.spent: Counter[str] = Counter()
+
+    def admit(self, shown: str, size: int, label: str | None) -> bool:
+        """Whether to read some code. Too long a text is pasted data, unless it says otherwise."""
+        if size > self.limits.source_bytes and not label:
+            return False
+        check_size(shown, size, self.limits.source_bytes)
+        self.spend("code", size, self.limits.code_bytes)
+        return True
+
+    def count(self, number: int) -> None:
+        self.spent["files"] += number
+        if self.spent["files"] > self.limits.files:
+            raise TooLarge(self.name, f"holds more than {self.limits.files:,} files and cells")
+
+    def spend(self, kind: str, size: int, limit: int) -> None:
+        self.spent[kind] += size
+        check_size(f"{self.name}, with all its {kind},", self.spent[kind], limit)
+
+
+class _Search:
+    def __init__(self, name: str, limits: Limits) -> None:
+        self.name, self.limits, self.budget = name, limits, _Budget(name, limits)
         self.candidates: dict[str, list[tuple[_Rank, Source | str]]] = {}  # a str is a problem
         self.modules: list[tuple[_Rank, str, Source]] = []  # other Python files, by helper path
         self.unreadable: list[str] = []
@@ -72,15 +90,12 @@ class _Search:
     def look_through(
         self, files: Mapping[str, bytes], folder: str, depth: int, best: _Rank
     ) -> None:
-        self._count(len(files))
+        self.budget.count(len(files))
         for path in _worth_reading(files):
             shown = " ".join(tidy(posixpath.normpath(posixpath.join(folder, path))).splitlines())
             stem, kind = split_name(path)
-            plain = _BACKUP.sub("", stem)
-            # "Copy of workbook.ipynb" is no backup: it is what Colab calls the one you work in.
-            renamed = plain != stem and (kind == "py" or "copy" not in stem.lower())
-            rank = _Rank.BACKUP if renamed or _BACKUP_FOLDER.search(path) else best
-            id = exercise_id(plain) if kind == "py" else None
+            rank = _Rank.BACKUP if _is_backup(path) else best
+            id = exercise_id(_BACKUP.sub("", stem)) if kind == "py" else None
             try:
                 if kind == "zip":
                     self._add_zip(shown, files[path], depth + 1, rank)
@@ -98,15 +113,17 @@ class _Search:
     def _add_zip(self, shown: str, data: bytes, depth: int, rank: _Rank) -> None:
         if depth > self.limits.nesting:
             raise TooLarge(shown, f"is more than {self.limits.nesting} zips deep")
-        self._spend("zips", len(data), self.limits.archive_bytes)
+        self.budget.spend("zips", len(data), self.limits.archive_bytes)
         self.look_through(list_zip(shown, io.BytesIO(data), self.limits), shown, depth, rank)
 
     def _add_notebook(self, shown: str, data: bytes, rank: _Rank) -> None:
-        self._spend("notebooks and Python files", len(data), self.limits.notebook_bytes)
+        self.budget.spend("notebooks and Python files", len(data), self.limits.notebook_bytes)
         cells, is_copy = code_cells(shown, decode(data))
-        self._count(len(cells))
-        cells = [cell for cell in cells if self._admit(cell.path, len(cell.text), cell.label)]
-        found, rank = read_cells(cells), min(rank, _Rank.COPY) if is_copy else rank
+        self.budget.count(len(cells))
+        cells = [cell for cell in cells if self.budget.admit(cell.path, len(cell.text), cell.label)]
+        found = read_cells(cells)
+        if is_copy:
+            rank = min(rank, _Rank.COPY)
         for id, source in found.answers.items():
             self._offer(id, source, rank)
         for id, problem in found.problems.items():
@@ -115,38 +132,20 @@ class _Search:
         self.scratch_names |= dict.fromkeys(found.answers.values(), found.scratch_names)
 
     def _add_file(self, id: str | None, path: str, shown: str, data: bytes, rank: _Rank) -> None:
-        self._spend("notebooks and Python files", len(data), self.limits.notebook_bytes)
-        if not self._admit(shown, len(data), id):
+        self.budget.spend("notebooks and Python files", len(data), self.limits.notebook_bytes)
+        if not self.budget.admit(shown, len(data), id):
             return
         source = Source(decode(data), shown)
         if id:
             self.has_answer_files = True
             self._offer(id, source, rank)
         else:
-            folder = PurePosixPath(f"/{path}".rpartition("/exercises/")[2].lstrip("/")).parent
-            self.modules.append((rank, str(folder / f"{split_name(path)[0]}.py"), source))
+            self.modules.append((rank, _helper_path(path), source))
 
     def _offer(self, id: str, source: Source | str, rank: _Rank) -> None:
         if isinstance(source, Source) and is_stub(EXERCISES[id], source.text):
             rank = min(rank, _Rank.STUB)
         self.candidates.setdefault(id, []).append((rank, source))
-
-    def _admit(self, shown: str, size: int, label: str | None) -> bool:
-        """Whether to read some code. Too long a text is pasted data, unless it says otherwise."""
-        if size > self.limits.source_bytes and not label:
-            return False
-        check_size(shown, size, self.limits.source_bytes)
-        self._spend("code", size, self.limits.code_bytes)
-        return True
-
-    def _count(self, number: int) -> None:
-        self.spent["files"] += number
-        if self.spent["files"] > self.limits.files:
-            raise TooLarge(self.name, f"holds more than {self.limits.files:,} files and cells")
-
-    def _spend(self, kind: str, size: int, limit: int) -> None:
-        self.spent[kind] += size
-        check_size(f"{self.name}, with all its {kind},", self.spent[kind], limit)
 
     def conclude(self) -> Submission:
         named = set(self.candidates)
@@ -192,6 +191,19 @@ def _worth_reading(files: Mapping[str, bytes]) -> Iterator[str]:
     for path in sorted(files):
         if split_name(path)[1] and "/." not in f"/{path}" and not path.startswith(ours):
             yield path
+
+
+def _is_backup(path: str) -> bool:
+    stem, kind = split_name(path)
+    # "Copy of workbook.ipynb" is no backup: it is what Colab calls the one you work in.
+    may_be_in_use = kind != "py" and "copy" in stem.lower()
+    return bool(_BACKUP_FOLDER.search(path) or (_BACKUP.search(stem) and not may_be_in_use))
+
+
+def _helper_path(path: str) -> str:
+    """`hw/exercises/tensors/utils (1).py` gives `tensors/utils.py`."""
+    below_exercises = f"/{path}".rpartition("/exercises/")[2].lstrip("/")
+    return str(PurePosixPath(below_exercises).parent / f"{split_name(path)[0]}.py")
 
 
 def _choose(id: str, candidates: list[tuple[_Rank, Source | str]]) -> Source | str:

@@ -1,8 +1,8 @@
 """Text and names as editors, browsers and course sites really save them."""
 
 import codecs
+import posixpath
 import re
-from pathlib import PurePosixPath
 
 from autograder.course import EXERCISES
 
@@ -42,7 +42,7 @@ def exercise_id(stem: str) -> str | None:
 
 def split_name(path: str) -> tuple[str, str]:
     """The stem and the kind: `a/Softmax (1).py.txt` gives `("Softmax", "py")`."""
-    name = PurePosixPath(path).name[-255:]
+    name = posixpath.basename(path)[-255:]
     if not (ending := _ENDING.search(name)):
         return name, ""
     return _NUMBER.sub("", name[: ending.start()].strip()), ending[2].lower()

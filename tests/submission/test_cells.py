@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from autograder import WorkbookError
 from autograder.submission import read_files
-from autograder.submission.model import same_code
+from autograder.submission.syntax import same_code
 from tests.submission.samples import ANSWER, LABEL, OTHER, STUB, notebook, texts
 
 
