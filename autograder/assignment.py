@@ -1,6 +1,7 @@
 """The file that names a released assignment, and the workbook that the current folder is in."""
 
 import json
+import os
 import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -34,6 +35,11 @@ def find_root(start: Path = Path()) -> Path | None:
         if (folder / FILE).is_file() or any((folder / "exercises" / c).is_dir() for c in chapters):
             return folder
     return None
+
+
+def in_workbook(name: str) -> Path:
+    """The path from here to a name at the top of the workbook; outside one, in this folder."""
+    return Path(os.path.relpath((find_root() or Path()) / name))
 
 
 def find_assignment(start: Path = Path()) -> Assignment:

@@ -6,20 +6,28 @@ import subprocess
 import sys
 import textwrap
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable
 from itertools import groupby
+from pathlib import Path
 
 from rich.console import Console
 from rich.text import Text
 
 from autograder.course import EXERCISES
 from autograder.report import CheckResult, ExerciseResult, Report
+from autograder.submission import Submission
 
 WIDTH = 80
 _CAUSES_IN_FULL = 3
 _MARKS = {"passed": "✓", "failed": "✗", "not_started": "·"}
-_STYLES = {"^[✓+] ": "green", r"^[✗x] \w+": "bold red", "^(Score|Next).*": "bold"}
-_STYLES |= {"^Warning:": "bold yellow", r"^Hint \d.*": "bold"}
+_STYLES = {
+    "^[✓+] ": "green",
+    r"^[✗x] \w+": "bold red",
+    "^(Score|Next).*": "bold",
+    "^Warning:": "bold yellow",
+    r"^Hint \d.*": "bold",
+}
 _ASCII = dict(zip("✓✗·−–—×█░‘’“”", "+x.---x#-''\"\"", strict=True))
 _ASCII |= {"→": "->", "√": "sqrt ", "≤": "<=", "≥": ">=", "≠": "!=", "±": "+/-", "²": "^2"}
 # Everything that moves the cursor or reorders text, but the newline.
@@ -44,14 +52,19 @@ def show_error(message: str) -> None:
     show(wrap(message), stderr=True)
 
 
-def command() -> str:
+def show_unread(submission: Submission) -> None:
+    for reason in submission.unread:
+        show_error(f"Warning: {reason} Any answers in it do not count.")
+
+
+def command(*, from_anywhere: bool = False) -> str:
     """How to run `autograder` again. After `make`, it is not on the PATH."""
     if shutil.which("autograder"):
         return "autograder"
-    as_module = sys.argv[0].endswith(".py")
-    return subprocess.list2cmdline(
-        [sys.executable, "-m", "autograder"] if as_module else sys.argv[:1]
-    )
+    script = sys.argv[0]
+    if Path(script).stem != "autograder":
+        return subprocess.list2cmdline([sys.executable, "-m", "autograder"])
+    return subprocess.list2cmdline([Path(script).absolute() if from_anywhere else script])
 
 
 def wrap(text: str, indent: int = 0) -> str:
@@ -83,23 +96,22 @@ def format_exercise(result: ExerciseResult) -> str:
 def format_report(report: Report) -> str:
     """Every exercise's verdict, with those that need no explanation kept short, and the total."""
     missing = [result for result in report.exercises if _is_missing(result)]
-    blocks = []
-    for status, group in groupby(report.exercises, key=lambda result: result.status):
-        results = [result for result in group if result not in missing or len(missing) == 1]
-        if status == "passed":
-            blocks += [format_verdict(result) for result in results]
-        blocks += [format_exercise(result) for result in results if has_advice(result)]
-    if len(missing) > 1:
-        ids = ", ".join(result.id for result in missing)
+    summed_up = missing if len(missing) > 1 else []
+    blocks, waiting = [], []
+    for result in report.exercises:
+        if result.status == "not_started" and not has_advice(result):
+            waiting.append(result.id)
+        elif result.status == "passed":
+            blocks.append(format_verdict(result))
+        elif result not in summed_up:
+            blocks.append(format_exercise(result))
+    if summed_up:
+        ids = ", ".join(result.id for result in summed_up)
         blocks.append(_hanging(f"✗ missing: {ids}. Get one back with: {command()} reset ID"))
-    unpassed = [result for result in report.exercises if result.status != "passed"]
-    waiting = [result.id for result in unpassed if not has_advice(result)]
-    for chapter, group_ids in groupby(waiting, key=lambda id: EXERCISES[id].chapter):
-        blocks.append(_hanging(f"· {chapter}, not started: {', '.join(group_ids)}"))
-    checks = [check for result in report.exercises for check in result.checks]
-    skipped = [c.message for c in checks if c.status == "skipped" and c.clause != "started"]
-    for reason in dict.fromkeys(skipped):
-        blocks.append(_hanging(f"· {counted(skipped.count(reason), 'check')} skipped: {reason}"))
+    for chapter, its_ids in groupby(waiting, key=lambda id: EXERCISES[id].chapter):
+        blocks.append(_hanging(f"· {chapter}, not started: {', '.join(its_ids)}"))
+    for reason, number in _reasons_to_skip(report).items():
+        blocks.append(_hanging(f"· {counted(number, 'check')} skipped: {reason}"))
     return "\n".join([*blocks, "", format_progress(report)])
 
 
@@ -121,7 +133,7 @@ def format_progress(report: Report) -> str:
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
+    return f"1 {noun}" if number == 1 else f"{number} {noun}s"
 
 
 def _headline(result: ExerciseResult) -> str:
@@ -148,6 +160,15 @@ def _explained(failures: list[CheckResult]) -> list[str]:
             fail = "check fails" if len(alike) == 1 else "checks fail"
             lines.append(f"  {len(alike)} more {fail} for the same reason.")
     return lines
+
+
+def _reasons_to_skip(report: Report) -> Counter[str]:
+    return Counter(
+        check.message
+        for result in report.exercises
+        for check in result.checks
+        if check.status == "skipped" and check.clause != "started"
+    )
 
 
 def _is_missing(result: ExerciseResult) -> bool:

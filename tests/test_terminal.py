@@ -95,6 +95,7 @@ def test_an_edited_answer_that_is_not_started_says_why_under_its_name():
         (None, ".venv/bin/autograder", ".venv/bin/autograder"),
         (None, "my work/autograder", '"my work/autograder"'),
         (None, "autograder/__main__.py", "python3 -m autograder"),
+        (None, "-c", "python3 -m autograder"),
     ],
 )
 def test_advice_spells_a_command_that_runs(monkeypatch, found, started_as, spelled):

@@ -10,9 +10,9 @@ from typing import Any
 
 from autograder.course import EXERCISES
 from autograder.errors import WorkbookError
-from autograder.submission import Submission, is_stub, read_submission
+from autograder.submission import Submission, read_submission
 from autograder.submission.importer import Importer
-from autograder.terminal import command
+from autograder.terminal import command, show_unread
 
 
 class NotStarted(WorkbookError):
@@ -26,6 +26,7 @@ class NotStarted(WorkbookError):
 class Answers:
     def __init__(self, path: Path = Path("exercises")) -> None:
         self._work = read_submission(path)
+        show_unread(self._work)
         self._option = [] if path == Path("exercises") else ["--submission", str(path)]
         self._ids = {f"exercises/{each.path}": id for id, each in EXERCISES.items()}  # the stubs
         self._ids |= {source.path: id for id, source in self._work.answers.items()}
@@ -59,7 +60,7 @@ class Answers:
     def _started(self, id: str) -> bool:
         if id in self._work.problems:
             raise WorkbookError(self._work.problems[id])
-        return id in self._work.answers and not is_stub(EXERCISES[id], self._work.answers[id].text)
+        return self._work.is_started(id)
 
     def _still_needed(self, ids: Iterable[str]) -> set[str]:
         """Behind an answer, what it uses; behind a stub, what it is meant to use."""

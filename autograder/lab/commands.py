@@ -1,6 +1,5 @@
 """`autograder lab`"""
 
-import os
 import sys
 from enum import StrEnum
 from importlib.util import find_spec
@@ -9,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from autograder.assignment import find_root
+from autograder.assignment import find_root, in_workbook
 from autograder.errors import WorkbookError
 from autograder.lab.answers import Answers
 
@@ -17,23 +16,23 @@ app = typer.Typer(help="Ungraded experiments that run on your own code.", no_arg
 
 Task = StrEnum("Task", "copy reverse sort")
 Positions = StrEnum("Positions", "learned sinusoidal none")
-Submission = Annotated[
+SubmissionOption = Annotated[
     Path | None,
     typer.Option(metavar="PATH", help="A folder, zip or notebook.", show_default="exercises"),
 ]
-Output = Annotated[
+OutputOption = Annotated[
     Path | None,
     typer.Option(metavar="DIR", help="Where the pictures go.", show_default="lab-output"),
 ]
 
 
 @app.command()
-def plots(submission: Submission = None, output: Output = None) -> None:
+def plots(submission: SubmissionOption = None, output: OutputOption = None) -> None:
     """Draw what your embeddings, positions and attention do."""
     _require("matplotlib")
     from autograder.lab.plots import draw_all
 
-    draw_all(_read(submission), output or _in_workbook("lab-output"))
+    draw_all(_read(submission), output or in_workbook("lab-output"))
 
 
 @app.command()
@@ -46,8 +45,8 @@ def train(
     ] = Positions.learned,
     no_mask: Annotated[bool, typer.Option("--no-mask", help="Drop the causal mask.")] = False,
     steps: Annotated[int, typer.Option(min=1, max=100_000, help="Batches to train on.")] = 500,
-    submission: Submission = None,
-    output: Output = None,
+    submission: SubmissionOption = None,
+    output: OutputOption = None,
 ) -> None:
     """Train your model on a small task, and look at its attention."""
     if width % heads:
@@ -58,7 +57,7 @@ def train(
     from autograder.lab.training import Experiment, run
 
     experiment = Experiment(task, heads, width, positions, not no_mask, steps)
-    run(experiment, _read(submission), output or _in_workbook("lab-output"))
+    run(experiment, _read(submission), output or in_workbook("lab-output"))
 
 
 @app.command()
@@ -68,7 +67,7 @@ def gpt2(
     model: Annotated[
         str, typer.Option(metavar="NAME_OR_FOLDER", help="A GPT-2 on Hugging Face, or a folder.")
     ] = "openai-community/gpt2",
-    submission: Submission = None,
+    submission: SubmissionOption = None,
 ) -> None:
     """Load GPT-2's weights into your model, and let it write."""
     _require("huggingface_hub", "safetensors", "tokenizers")
@@ -88,8 +87,4 @@ def _require(*libraries: str) -> None:
 def _read(submission: Path | None) -> Answers:
     if not submission and not find_root():
         raise WorkbookError("Go to the folder that holds exercises/, or give --submission PATH.")
-    return Answers(submission or _in_workbook("exercises"))
-
-
-def _in_workbook(name: str) -> Path:
-    return Path(os.path.relpath((find_root() or Path()) / name))
+    return Answers(submission or in_workbook("exercises"))

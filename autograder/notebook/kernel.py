@@ -48,5 +48,7 @@ def _shell() -> Any:
     from IPython import get_ipython
 
     if not (shell := get_ipython()):
-        raise WorkbookError("This works only in a notebook. In a terminal, run: autograder grade")
+        raise WorkbookError(
+            f"This works only in a notebook. In a terminal, run: {terminal.command()} grade"
+        )
     return shell

@@ -14,7 +14,7 @@ from autograder import terminal
 from autograder.course import Exercise
 from autograder.errors import WorkbookError
 from autograder.grading import grade_submission
-from autograder.student import progress, workbook
+from autograder.student import advice, progress, workbook
 from autograder.submission import read_submission
 
 
@@ -32,7 +32,8 @@ def grade(
     ] = False,
 ) -> None:
     """Grade your answers, and say what to do next."""
-    exercises, path = workbook.selected(selection), submission or workbook.answers_folder()
+    exercises = workbook.selected(selection)
+    path = submission or workbook.answers_folder()
     work = read_submission(path)
     if debug:
         raise typer.Exit(_debug(exercises, path))
@@ -40,21 +41,23 @@ def grade(
     if json_file:
         with workbook.writing(json_file):
             json_file.write_text(json.dumps(report.to_dict(), indent=2) + "\n")
-    upcoming = progress.next_exercise(report, work)
+    upcoming = advice.next_exercise(report, work)
     if not submission:
         progress.remember(upcoming)
-    terminal.show(f"{terminal.format_report(report)}\n{progress.advice(report, work, upcoming)}")
+    terminal.show(terminal.format_report(report))
+    terminal.show_unread(work)
+    terminal.show(advice.next_step(report, work, upcoming))
     failing = {"failed", "not_started"} if strict else {"failed"}
     raise typer.Exit(int(any(result.status in failing for result in report.exercises)))
 
 
 def _debug(exercises: list[Exercise], submission: Path) -> int:
     if len(exercises) != 1:
-        raise WorkbookError("Name one exercise, as in: autograder grade layer_norm --debug")
-    checks = exercises[0].checks
-    pytest = [sys.executable, "-P", "-m", "pytest", "-q", "-p", "no:cacheprovider", str(checks)]
+        example = f"{terminal.command()} grade layer_norm --debug"
+        raise WorkbookError(f"Name one exercise, as in: {example}")
+    pytest = [sys.executable, "-P", "-m", "pytest", "-q", "-p", "no:cacheprovider"]
+    arguments = [str(exercises[0].checks), f"--submission={submission}", "--debug-answer"]
+    environment = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
     signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is for the debugger
-    command = [*pytest, f"--submission={submission}", "--debug-answer"]
-    return min(
-        subprocess.call(command, env=os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}), 2
-    )
+    code = subprocess.call([*pytest, *arguments], env=environment)
+    return min(code, 2)  # pytest has more exit codes than `grade`

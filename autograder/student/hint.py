@@ -8,7 +8,7 @@ import typer
 from autograder import terminal
 from autograder.course import EXERCISES, Exercise
 from autograder.student import workbook
-from autograder.student.progress import Progress, is_started
+from autograder.student.progress import Progress
 from autograder.submission import read_submission
 
 
@@ -21,9 +21,8 @@ def hint(
     progress = Progress.load()
     exercise = workbook.exercise_called(id) if id else _current(progress)
     total = len(exercise.hints)
-    seen = progress.hints_seen[exercise.id] = min(
-        progress.hints_seen.get(exercise.id, 0) + 1, total
-    )
+    seen = min(progress.hints_seen.get(exercise.id, 0) + 1, total)
+    progress.hints_seen[exercise.id] = seen
     progress.save()
     lines = [f"{exercise.id}: {exercise.title}"]
     for number, text in enumerate(exercise.hints[:seen], start=1):
@@ -38,11 +37,10 @@ def hint(
 def _current(progress: Progress) -> Exercise:
     """The answer edited since the last grading, or else the one that it pointed to."""
     work, exercises = read_submission(workbook.answers_folder()), workbook.selected()
-    times = {
-        os.path.getmtime(path): exercise
-        for exercise in exercises
-        if is_started(exercise, work) and os.path.isfile(path := work.answers[exercise.id].path)
-    }
+    times = {}
+    for exercise in exercises:
+        if work.is_started(exercise.id) and os.path.isfile(path := work.answers[exercise.id].path):
+            times[os.path.getmtime(path)] = exercise
     if progress.current in EXERCISES:
         times[progress.graded_at] = EXERCISES[progress.current]
     return times[max(times)] if times else exercises[0]

@@ -24,4 +24,4 @@ def init(folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to wo
             file.write_bytes(files[path])
     kept = f", and left {len(files) - len(new)} as they were" if len(new) < len(files) else ""
     terminal.show(f"Added {terminal.counted(len(new), 'file')} to {folder / 'exercises'}{kept}.")
-    terminal.show(f"Next: go to {folder} and run: autograder watch")
+    terminal.show(f"Next: go to {folder} and run: {terminal.command(from_anywhere=True)} watch")

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from autograder import terminal
-from autograder.assignment import find_assignment, find_root
+from autograder.assignment import find_assignment, in_workbook
 from autograder.errors import WorkbookError
 from autograder.grading import grade_submission
 from autograder.notebook import build_notebook
@@ -30,7 +30,7 @@ def submit(
     name, exercises = name or find_assignment().name, workbook.selected()
     if Path(name).name != name or not name.isprintable():
         raise WorkbookError(f"{name!r} is not an assignment's name. For a path, use --output.")
-    output = output or (workbook.root() if find_root() else Path()) / "submission" / f"{name}.ipynb"
+    output = output or in_workbook("submission") / f"{name}.ipynb"
     if output.suffix != ".ipynb":
         raise WorkbookError(f"--output names a notebook, as in: {output / name}.ipynb")
     work = read_submission(submission or workbook.answers_folder())
@@ -41,6 +41,8 @@ def submit(
         output.write_bytes(notebook)
     handed_in = read_files({f"{name}.ipynb": notebook})  # what counts is what the file holds
     terminal.show(_summary(grade_submission(handed_in, exercises), handed_in, output))
+    terminal.show_unread(work)
+    terminal.show(f"Next: hand in {output}")
 
 
 def _summary(report: Report, handed_in: Submission, output: Path) -> str:
@@ -63,4 +65,4 @@ def _summary(report: Report, handed_in: Submission, output: Path) -> str:
     if left := sum(result.status != "passed" for result in report.exercises):
         unfinished = terminal.counted(left, "exercise")
         lines.append(f"{unfinished} still to pass. You can hand the file in as it is.")
-    return "\n".join([*lines, f"Next: hand in {output}"])
+    return "\n".join(lines)

@@ -10,12 +10,12 @@ from autograder.course import Exercise
 from autograder.errors import WorkbookError
 from autograder.grading import grade_submission
 from autograder.report import ExerciseResult, Report
-from autograder.student import progress, workbook
+from autograder.student import advice, progress, workbook
 from autograder.submission import Submission, list_files, read_submission
 from autograder.submission.syntax import imported_by
 from autograder.submission.text import split_name
 
-_POLL_SECONDS = 0.05
+_POLL_SECONDS = 0.02
 _SETTLE_SECONDS = 0.01  # an editor may empty or remove a file on its way to saving it
 
 
@@ -31,9 +31,11 @@ def watch(selection: workbook.SelectionArgument = None) -> None:
                 work = read_submission(folder)
                 saved, affected = _changes(exercises, graded, work) if results else (exercises, [])
                 focus = saved[0].id if len(saved) == 1 else ""
-                for batch in filter(None, (saved, affected)):
+                for batch in filter(None, (saved, affected)):  # the saved answer's verdict first
                     terminal.show(f"Grading {batch[0].id if len(batch) == 1 else 'your answers'}…")
                     results |= {each.id: each for each in grade_submission(work, batch).exercises}
+                    _draw(Report(list(results.values())), work, focus)
+                if not (saved or affected) and work.unread != graded.unread:
                     _draw(Report(list(results.values())), work, focus)
                 graded = work
             except WorkbookError as error:
@@ -57,12 +59,20 @@ def _saves(folder: Path) -> Iterator[None]:
             time.sleep(_POLL_SECONDS)
 
 
-def _contents(folder: Path) -> dict[str, bytes] | str:
+def _contents(folder: Path) -> dict[str, bytes | str]:
+    """Each file of code, or why it cannot be read."""
     try:
         files = list_files(folder)
-        return {path: files[path] for path in files if split_name(path)[1] in ("py", "ipynb")}
     except WorkbookError as error:
-        return str(error)
+        return {".": str(error)}
+    contents: dict[str, bytes | str] = {}
+    for path in files:
+        if split_name(path)[1] in ("py", "ipynb"):
+            try:
+                contents[path] = files[path]
+            except WorkbookError as error:
+                contents[path] = str(error)
+    return contents
 
 
 def _changes(
@@ -76,26 +86,32 @@ def _changes(
         if (old.answers.get(id), old.problems.get(id))
         != (new.answers.get(id), new.problems.get(id))
     }
-    modules = (dict.fromkeys(ids, "") | {id: each.text for id, each in new.answers.items()}).items()
+    modules = dict.fromkeys(ids, "") | {id: source.text for id, source in new.answers.items()}
     helpers = [source.text for source in new.helpers.values()]
-    affected = [
-        exercise
-        for exercise in exercises
-        if exercise.id not in changed and progress.is_started(exercise, new)
-        if old.helpers != new.helpers
-        or changed & imported_by([new.answers[exercise.id].text, *helpers], modules)
-    ]
-    return [exercise for exercise in exercises if exercise.id in changed], affected
+
+    def is_affected(id: str) -> bool:
+        if id in changed or not new.is_started(id):
+            return False
+        imported = imported_by([modules[id], *helpers], modules.items())
+        return old.helpers != new.helpers or bool(changed & imported)
+
+    saved = [exercise for exercise in exercises if exercise.id in changed]
+    return saved, [exercise for exercise in exercises if is_affected(exercise.id)]
 
 
 def _draw(report: Report, work: Submission, focus: str) -> None:
-    upcoming = progress.next_exercise(report, work, focus)
-    progress.remember(upcoming)
-    shown = [result for result in report.exercises if result.id in (focus, upcoming)]
-    shown = [result for result in shown if result.id == focus or terminal.has_advice(result)]
-    lines = [terminal.format_exercise(result) for result in shown]
-    if others := [each.id for each in report.exercises if each.failures and each not in shown]:
-        lines.append(terminal.wrap(f"Also failing: {', '.join(others)}"))
-    lines += ["", terminal.format_progress(report), progress.advice(report, work, upcoming)]
+    upcoming = advice.next_exercise(report, work, focus)
+    lines, also_failing = [], []
+    for result in report.exercises:
+        if result.id == focus or (result.id == upcoming and terminal.has_advice(result)):
+            lines.append(terminal.format_exercise(result))
+        elif result.failures:
+            also_failing.append(result.id)
+    if also_failing:
+        lines.append(terminal.wrap(f"Also failing: {', '.join(also_failing)}"))
     terminal.clear()
-    terminal.show("\n".join([*lines, "Save a file to grade it. Ctrl-C quits."]).lstrip())
+    terminal.show("\n".join([*lines, "", terminal.format_progress(report)]).lstrip())
+    terminal.show_unread(work)
+    terminal.show(advice.next_step(report, work, upcoming))
+    terminal.show("Save a file to grade it. Ctrl-C quits.")
+    progress.remember(upcoming)  # last, since the verdict need not wait for a write

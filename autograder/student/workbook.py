@@ -1,6 +1,5 @@
 """The student's folder, as the commands share it."""
 
-import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,9 +10,10 @@ from typing import Annotated
 import typer
 
 from autograder import course
-from autograder.assignment import find_assignment, find_root
+from autograder.assignment import find_assignment, find_root, in_workbook
 from autograder.course import Exercise
 from autograder.errors import WorkbookError
+from autograder.terminal import command
 
 SelectionArgument = Annotated[
     list[str] | None,
@@ -27,18 +27,13 @@ SubmissionOption = Annotated[
 ]
 
 
-def root() -> Path:
-    """The workbook that the current folder is in, as a path from here."""
-    if not (folder := find_root()):
+def answers_folder() -> Path:
+    if not find_root():
         raise WorkbookError(
             "This folder is not in a workbook. Go to the folder that holds exercises/, "
-            "or lay out a new one with: autograder init DIR"
+            f"or lay out a new one with: {command()} init DIR"
         )
-    return Path(os.path.relpath(folder))
-
-
-def answers_folder() -> Path:
-    return Path(os.path.relpath(root() / "exercises"))
+    return in_workbook("exercises")
 
 
 def selected(selection: list[str] | None = None) -> list[Exercise]:
@@ -46,7 +41,7 @@ def selected(selection: list[str] | None = None) -> list[Exercise]:
     assigned = course.select(find_assignment().selection)
     if not selection:
         return assigned
-    named, folder = {Path(name).stem for name in selection}, (find_root() or Path()) / "exercises"
+    named, folder = {Path(name).stem for name in selection}, in_workbook("exercises")
     held = [
         exercise
         for exercise in course.select(selection)
@@ -55,7 +50,7 @@ def selected(selection: list[str] | None = None) -> list[Exercise]:
     if not held:
         raise WorkbookError(
             f"This assignment has nothing from {', '.join(selection)}. "
-            "To fetch an optional exercise: autograder reset ID"
+            f"To fetch an optional exercise: {command()} reset ID"
         )
     return held
 
@@ -78,8 +73,10 @@ def writing(path: Path) -> Iterator[Path]:
 
 def back_up(file: Path) -> Path:
     """Copy a file to `.backups/`, never over an earlier backup."""
-    folder = (root() if find_root() else file.parent) / ".backups"
-    names = (f"{file.stem}-{time.strftime('%Y-%m-%d')}-{n}{file.suffix}" for n in count(1))
-    with writing(next(folder / name for name in names if not (folder / name).exists())) as backup:
+    folder = in_workbook(".backups") if find_root() else file.parent / ".backups"
+    today = time.strftime("%Y-%m-%d")
+    paths = (folder / f"{file.stem}-{today}-{number}{file.suffix}" for number in count(1))
+    backup = next(path for path in paths if not path.exists())
+    with writing(backup):
         backup.write_bytes(file.read_bytes())
     return backup

@@ -19,6 +19,7 @@ class Submission:
     problems: dict[str, str] = field(default_factory=dict)  # by id: why it cannot be graded
     partial: bool = False  # a lone file, in which the other exercises are not missed
     scratch_names: frozenset[str] = frozenset()  # defined only in notebook cells that never run
+    unread: tuple[str, ...] = ()  # for each other file that may hold work: why it is left out
 
     def is_started(self, id: str) -> bool:
         return id in self.answers and not is_stub(EXERCISES[id], self.answers[id].text)

@@ -83,7 +83,8 @@ class _Search:
         self.name, self.limits, self.budget = name, limits, _Budget(name, limits)
         self.candidates: dict[str, list[tuple[_Rank, Source | str]]] = {}  # a str is a problem
         self.modules: list[tuple[_Rank, str, Source]] = []  # other Python files, by helper path
-        self.unreadable: list[str] = []
+        self.unreadable: list[str] = []  # why, for every file that cannot be read
+        self.unread: list[str] = []  # those that are neither a backup nor one exercise's problem
         self.scratch_names: dict[Source, frozenset[str]] = {}  # by an answer in the same notebook
         self.has_answer_files = False
 
@@ -109,6 +110,8 @@ class _Search:
                 self.unreadable.append(str(error))
                 if id:
                     self._offer(id, str(error), rank)
+                elif rank > _Rank.BACKUP:
+                    self.unread.append(str(error))
 
     def _add_zip(self, shown: str, data: bytes, depth: int, rank: _Rank) -> None:
         if depth > self.limits.nesting:
@@ -166,8 +169,14 @@ class _Search:
         problems = {id: problem for id, problem in chosen.items() if isinstance(problem, str)}
         graded = edited.intersection(answers.values())
         scratch = frozenset().union(*(self.scratch_names.get(source, ()) for source in graded))
-        partial = not self.has_answer_files
-        return Submission(answers, self._helpers(answers), problems, partial, scratch)
+        return Submission(
+            answers,
+            self._helpers(answers),
+            problems,
+            partial=not self.has_answer_files,
+            scratch_names=scratch,
+            unread=tuple(self.unread),
+        )
 
     def _helpers(self, answers: dict[str, Source]) -> dict[str, Source]:
         """Only what the answers import: the rest is not theirs, and must not reach a worker."""

@@ -13,9 +13,9 @@ class Student:
     def __init__(self, monkeypatch, capsys):
         self._monkeypatch, self._capsys = monkeypatch, capsys
 
-    def run(self, *arguments):
+    def run(self, *arguments, program="autograder"):
         """The exit code, and all that was printed."""
-        self._monkeypatch.setattr(sys, "argv", ["autograder", *map(str, arguments)])
+        self._monkeypatch.setattr(sys, "argv", [program, *map(str, arguments)])
         with pytest.raises(SystemExit) as stop:
             cli.main()
         return stop.value.code, "".join(self._capsys.readouterr())

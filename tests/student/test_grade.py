@@ -107,3 +107,31 @@ def test_a_chapter_covers_the_assignment_and_the_optional_files_that_are_there(s
     code, output = student.run("grade", "positions")
     assert code == 2 and "nothing from positions" in output
     assert "rope.py is missing" in student.run("grade", "rope")[1]
+
+
+@pytest.mark.parametrize("command", ["grade", "submit", "lab plots"])
+def test_a_notebook_that_cannot_be_read_is_not_left_out_in_silence(student, command):
+    student.solve("causal_mask")
+    Path("exercises/mine.ipynb").write_text('{"cells": [')
+    code, output = student.run(*command.split())
+    assert code == 0 and "Warning: exercises/mine.ipynb cannot be read" in output
+
+
+@pytest.mark.parametrize(
+    ("folder", "arguments", "advice"),
+    [
+        (".", "grade core --debug", "grade layer_norm --debug"),
+        (".", "grade positions", "reset ID"),
+        ("..", "grade", "init DIR"),
+        (".", "init elsewhere", "watch"),
+    ],
+)
+def test_advice_runs_without_the_command_on_the_path(
+    student, monkeypatch, folder, arguments, advice
+):
+    Path(FILE).write_text(Assignment("hw", ["causal_mask", "layer_norm"]).to_text())
+    shutil.rmtree("exercises/positions")
+    os.chdir(folder)
+    monkeypatch.setenv("PATH", "")
+    output = student.run(*arguments.split(), program=".venv/bin/autograder")[1]
+    assert f".venv/bin/autograder {advice}" in " ".join(output.replace('"', "").split())

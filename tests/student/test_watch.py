@@ -6,8 +6,9 @@ import pexpect
 import psutil
 
 from autograder import course
-from autograder.student.watch import _changes
+from autograder.student.watch import _changes, _contents
 from autograder.submission import read_files
+from autograder.submission.files import LIMITS
 
 
 def test_watch_follows_a_student_through_mistakes_and_leaves_nothing_behind(student):
@@ -29,6 +30,8 @@ def test_watch_follows_a_student_through_mistakes_and_leaves_nothing_behind(stud
         Path("away").rename("exercises")
         student.solve("causal_mask")
         watch.expect_exact("1 of 7 passed")
+        Path("exercises/mine.ipynb").write_text("{")
+        watch.expect_exact("exercises/mine.ipynb cannot be read")
         save_by_rename("while True: pass\n")
         watch.expect_exact("Grading causal_mask")
         family = psutil.Process(watch.pid).children(recursive=True)
@@ -57,3 +60,11 @@ def test_a_save_regrades_that_answer_and_what_builds_on_it_and_nothing_else():
     assert regraded("softmax.py") == [["softmax"], ["rope", "generate"]]
     assert regraded("notes.py") == [[], []]
     assert "alibi" in regraded("helper.py")[1]
+
+
+def test_a_file_that_cannot_be_read_hides_no_save_of_another(tmp_path):
+    with (tmp_path / "huge.ipynb").open("wb") as file:
+        file.truncate(LIMITS.notebook_bytes + 1)
+    before = _contents(tmp_path)
+    (tmp_path / "rope.py").write_text("x = 1")
+    assert _contents(tmp_path) != before

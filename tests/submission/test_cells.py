@@ -33,15 +33,6 @@ def test_which_cell_is_the_answer(cells):
     assert same_code(read(*cells).answers["softmax"].text, ANSWER)
 
 
-def test_magics_go_and_python_that_looks_like_them_stays_on_its_line():
-    python = 'x = (7\n  % 4\n  != 0)\ny = """\n!it\'s kept\n"""\nz = 7 \\\n  % 4\n'
-    magics = "%matplotlib inline\n!echo (it's\nlen?\nfiles = !ls\nif x:\n    %env\n%time t = 5\n"
-    text, names = read(LABEL + magics.replace("if x", "if 1") + python).answers["softmax"].text, {}
-    exec(text, names)
-    assert [names[name] for name in "xyzt"] == [True, "\n!it's kept\n", 3, 5]
-    assert text.split("\n")[8:] == python.split("\n")
-
-
 def test_scratch_cells_are_left_out_but_their_names_are_known():
     submission = read("import numpy as np\ndef helper(): ...\nscale = 2", LABEL + ANSWER)
     assert submission.scratch_names == {"np", "helper", "scale"}

@@ -155,3 +155,13 @@ def test_work_that_cannot_be_found_is_an_error_not_a_zero(tmp_path, files, path,
 )
 def test_text_that_defeats_the_parser_is_still_an_answer_to_fail(text):
     assert "softmax" in read({"softmax.py": text, "helper.py": text}).answers
+
+
+@pytest.mark.parametrize(
+    ("path", "noted"),
+    [("hw.ipynb", True), ("more.zip", True), ("old/hw.ipynb", False), ("hw_backup.zip", False)],
+)
+def test_an_unreadable_file_beside_the_answers_is_noted_unless_it_is_a_backup(path, noted):
+    submission = read({"softmax.py": ANSWER, path: "{"})
+    assert texts(submission.answers) == {"softmax": ANSWER}
+    assert [reason.split()[0] for reason in submission.unread] == ([path] if noted else [])
