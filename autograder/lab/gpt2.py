@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from huggingface_hub import errors, hf_hub_download
@@ -17,7 +17,6 @@ from autograder.lab.answers import Answers
 from autograder.submission.text import tidy
 from autograder.terminal import show
 
-SIZES = ("vocab_size", "n_embd", "n_head", "n_layer", "n_positions")  # LanguageModel's arguments
 # Each layer of a block: its name here, and its weight's shape in the file, in units of the width.
 BLOCK = {
     "ln_1": ("ln1", [1]),
@@ -38,6 +37,16 @@ ARCHITECTURE: dict[str, list[Any]] = {
 }
 
 
+class Sizes(NamedTuple):
+    """`LanguageModel`'s arguments, under their names in `config.json`."""
+
+    vocab_size: int
+    n_embd: int
+    n_head: int
+    n_layer: int
+    n_positions: int
+
+
 def run(name: str, prompt: str, n_tokens: int, answers: Answers) -> None:
     device = "cuda" if torch.cuda.is_available() else "cpu"
     with answers.using("language_model", "generate") as (language_model, generate), torch.no_grad():
@@ -45,35 +54,41 @@ def run(name: str, prompt: str, n_tokens: int, answers: Answers) -> None:
         generate(language_model(2, 8, 2, 1, 2), torch.tensor([[0]]), 1, 2)
         show(f"Loading the weights of {name} into your LanguageModel…")
         sizes = read_sizes(name)
-        with _reading(name, "tokenizer.json") as file:
-            tokenizer: Any = Tokenizer.from_file(str(file))
-            if hasattr(tokenizer, "compile"):  # from version 1.0, only a compiled one encodes
-                tokenizer = tokenizer.compile()
-            ids = tokenizer.encode(tidy(prompt)).ids
-            if max(ids, default=0) >= sizes[0]:
-                raise ValueError("it has more tokens than the model")
-        if not ids:
-            raise WorkbookError("The prompt is empty. Give --prompt a few words to continue.")
+        tokenizer, ids = _tokenize(name, prompt, sizes)
         model = load(name, sizes, language_model).to(device).eval()
-        continued = generate(model, torch.tensor([ids], device=device), n_tokens, sizes[-1])
+        continued = generate(model, torch.tensor([ids], device=device), n_tokens, sizes.n_positions)
         show(tokenizer.decode(continued[0].tolist(), skip_special_tokens=False))
 
 
-def read_sizes(name: str) -> list[int]:
+def _tokenize(name: str, prompt: str, sizes: Sizes) -> tuple[Any, list[int]]:
+    """The model's tokenizer, and the prompt's ids."""
+    with _reading(name, "tokenizer.json") as file:
+        tokenizer: Any = Tokenizer.from_file(str(file))
+        if hasattr(tokenizer, "compile"):  # from version 1.0, only a compiled one encodes
+            tokenizer = tokenizer.compile()
+        ids = tokenizer.encode(tidy(prompt)).ids
+        if max(ids, default=0) >= sizes.vocab_size:
+            raise ValueError("it has more tokens than the model")
+    if not ids:
+        raise WorkbookError("The prompt is empty. Give --prompt a few words to continue.")
+    return tokenizer, ids
+
+
+def read_sizes(name: str) -> Sizes:
     with _reading(name, "config.json") as file:
         config = json.loads(file.read_bytes())
         for setting, allowed in ARCHITECTURE.items():
             if config.get(setting, allowed[0]) not in allowed:
                 raise ValueError(f"its {setting} is {config[setting]}, and GPT-2's is {allowed[0]}")
-        for size in SIZES:
+        for size in Sizes._fields:
             if type(config.get(size)) is not int or config[size] < 1:
                 raise ValueError(f"it gives no positive {size}")
         if config["n_embd"] % config["n_head"]:
             raise ValueError("its n_head does not divide its n_embd")
-        return [config[size] for size in SIZES]
+        return Sizes(*(config[size] for size in Sizes._fields))
 
 
-def load(name: str, sizes: list[int], language_model: Callable) -> nn.Module:
+def load(name: str, sizes: Sizes, language_model: Callable) -> nn.Module:
     with _reading(name, "model.safetensors") as file:
         weights = dict(_renamed(load_file(file), sizes))
     model = language_model(*sizes)
@@ -85,9 +100,7 @@ def load(name: str, sizes: list[int], language_model: Callable) -> nn.Module:
     return model
 
 
-def _renamed(
-    stored: dict[str, Tensor], sizes: list[int]
-) -> Iterator[tuple[tuple[str, str], Tensor]]:
+def _renamed(stored: dict[str, Tensor], sizes: Sizes) -> Iterator[tuple[tuple[str, str], Tensor]]:
     """Each tensor as the student's model holds it, under its layer and `weight` or `bias`."""
     vocab, width, _, n_layers, length = sizes
     stored = {key.removeprefix("transformer."): values for key, values in stored.items()}

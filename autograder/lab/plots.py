@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable
+from itertools import product
 from pathlib import Path
 
 import torch
@@ -71,9 +72,8 @@ def word_order(
     words, order = ["the", "dog", "bit", "a", "man"], torch.tensor([3, 4, 2, 0, 1])
     table, projections = 0.7 * torch.randn(5, 16), torch.randn(3, 16, 16) / 3
     figure, grid = panels("Does attention notice the order of the words?", 2, 3, (4, 3.6))
-    for row, name, positions in zip(
-        grid, ("No positions", "With positions"), (0, sinusoidal_encoding(5, 16)), strict=True
-    ):
+    choices = {"No positions": 0, "With positions": sinusoidal_encoding(5, 16)}
+    for row, (name, positions) in zip(grid, choices.items(), strict=True):
         maps = []
         for axes, ids in zip(row, (torch.arange(5), order), strict=False):
             q, k, v = (one_hot_embedding(ids, table) + positions) @ projections
@@ -88,7 +88,7 @@ def word_order(
         label_with_words(row[2], words)
         for axes, weights in zip(row, maps, strict=True):
             axes.set(**ATTENTION)
-            for i, j in torch.ones(5, 5).nonzero().tolist():
+            for i, j in product(range(5), repeat=2):
                 colour = "white" if weights[i, j] > 0.5 else "black"
                 axes.text(j, i, f"{weights[i, j]:.2f}", ha="center", va="center", color=colour)
     figure.colorbar(image, ax=grid, label="attention weight: the softmax of the scores")

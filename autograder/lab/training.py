@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from matplotlib.figure import Figure
 from rich.progress import Progress, TextColumn
 from torch import Tensor, nn
 
 from autograder.lab.answers import Answers
-from autograder.lab.figures import WEIGHTS, heatmap, panels, save
+from autograder.lab.figures import save
+from autograder.lab.training_plots import attention_maps, loss_curve
 from autograder.terminal import counted, show
 
 SEED = 0
@@ -37,8 +37,9 @@ class Experiment:
 
     def __str__(self) -> str:
         positions = "no" if self.positions == "none" else self.positions
-        parts = [self.task, f"width {self.width}", counted(self.heads, "head")]
-        return ", ".join([*parts, f"{positions} positions"] + ["no mask"] * (not self.masked))
+        heads = counted(self.heads, "head")
+        name = f"{self.task}, width {self.width}, {heads}, {positions} positions"
+        return name if self.masked else f"{name}, no mask"
 
     def sequences(self, numbers: Tensor) -> Tensor:
         """`input SEP answer` for each number, whose digits are the input."""
@@ -66,7 +67,7 @@ class AnswerLogits(nn.Module):
 def run(experiment: Experiment, answers: Answers, folder: Path) -> None:
     device = "cuda" if torch.cuda.is_available() else "cpu"
     torch.set_num_threads(1)  # more gain little on so small a model, and crawl on a busy machine
-    extra = ["sinusoidal_encoding"] * (experiment.positions == "sinusoidal")
+    extra = ["sinusoidal_encoding"] if experiment.positions == "sinusoidal" else []
     with answers.using("language_model", "train_step", "generate", *extra) as parts:
         language_model, train_step, generate, *sinusoids = parts
         torch.manual_seed(SEED)
@@ -80,11 +81,12 @@ def run(experiment: Experiment, answers: Answers, folder: Path) -> None:
         with torch.no_grad():
             generated = generate(model.eval(), prompts, DIGITS, 2 * DIGITS).cpu()
         show(_results(history.losses, sequences, generated))
+        title, tokens = str(experiment), _spelled(sequences[0])
         pictures = {
-            "loss": _loss_curve(experiment, history.losses),
-            "attention": _attention_maps(experiment, history, _spelled(sequences[0])),
+            "loss": loss_curve(title, history.losses),
+            "attention": attention_maps(title, history.losses, history.attention, tokens),
         }
-    name = str(experiment).replace(", ", "_").replace(" ", "-")
+    name = title.replace(", ", "_").replace(" ", "-")
     for kind, figure in pictures.items():
         save(figure, folder / f"{name}_{kind}.png")
 
@@ -166,36 +168,3 @@ def _results(losses: list[float], sequences: Tensor, generated: Tensor) -> str:
         line, answer = " ".join(_spelled(got)), " ".join(_spelled(wanted[-DIGITS:]))
         lines.append(f"✓ {line}" if got.equal(wanted) else f"✗ {line}   should end {answer}")
     return "\n".join(lines)
-
-
-def _loss_curve(experiment: Experiment, losses: list[float]) -> Figure:
-    figure, axes = panels(str(experiment), 1, 1, (6, 3.8))
-    axes.semilogy(range(1, len(losses) + 1), losses, label="each training batch")
-    axes.axhline(math.log(10), color="grey", linestyle="--", label="guessing a digit")
-    axes.set(xlabel="step", ylabel="cross-entropy of the answer")
-    axes.legend()
-    return figure
-
-
-def _attention_maps(experiment: Experiment, history: History, tokens: list[str]) -> Figure:
-    # Most of the learning is over early, so "during" is when a fifth of the fall is left.
-    level = 0.2 * math.log(10) + 0.8 * history.losses[-1]
-    *earlier, last = history.attention
-    during = min(earlier[1:] or earlier, key=lambda step: abs(history.losses[step] - level))
-    stages = {"before": 0, "during": during, "after": last}
-    columns = [(layer, stage) for layer in range(LAYERS) for stage in stages]
-    figure, grid = panels(str(experiment), experiment.heads, len(columns), (2.4, 2.5))
-    keys = ["|" if token == "SEP" else token for token in tokens[:-1]]
-    for head, row in enumerate(grid.reshape(experiment.heads, -1)):
-        for axes, (layer, stage) in zip(row, columns, strict=True):
-            image = heatmap(axes, history.attention[stages[stage]][layer, head], WEIGHTS)
-            axes.set_title(f"Layer {layer + 1} {stage} (step {stages[stage]})", size="medium")
-            axes.set_xticks(range(len(keys)), keys, size="small")
-            axes.set_yticks([])
-            axes.axhline(DIGITS - 0.5, color="grey", linewidth=0.5)
-        predictions = [f"{tokens[i]} → {tokens[i + 1]}" for i in range(DIGITS, 2 * DIGITS)]
-        row[0].set_yticks(range(2 * DIGITS), tokens[:DIGITS] + predictions, size="small")
-        row[0].set_ylabel(f"Head {head + 1}: query → target")
-    figure.supxlabel("key, with | for SEP", size="medium")
-    figure.colorbar(image, ax=grid, label="attention weight", aspect=12 * experiment.heads)
-    return figure

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import groupby
 from typing import Any
 
 from autograder.course import EXERCISES, POINTS, Exercise, with_prerequisites
@@ -61,28 +62,36 @@ def build_notebook(
         cells.append(_code(f"helper-{number}", f"{HELPER}{path}\n{source.text}"))
     if earlier := _also_needed(exercises, work):
         cells += [_markdown("earlier", _EARLIER), *(_answer(each, work) for each in earlier)]
-    chapter = None
-    for exercise in exercises:
-        id, lesson = exercise.id, sections(exercise.chapter)
-        if chapter != (chapter := exercise.chapter) and lesson[chapter]:
-            cells.append(_markdown(f"chapter-{chapter}", lesson[chapter]))
-        answer, check = _answer(exercise, work), _code(f"{id}_check", _CHECK.format(id=id))
-        answer["metadata"]["nbgrader"] = _nbgrader(id, solution=True)
-        check["metadata"] = {
-            "editable": False,
-            "nbgrader": _nbgrader(f"{id}_check", grade=True, locked=True, points=POINTS),
-        }
-        answer["metadata"]["deletable"] = check["metadata"]["deletable"] = False
-        text = lesson.get(id, f"## `{id}`: {exercise.title}")
-        text, *closing = re.split(r"^(?=## \w)", text, flags=re.MULTILINE)  # such as the lab
-        cells += [_markdown(f"{id}-lesson", text.strip()), answer, check]
-        cells += [_markdown(f"{id}-closing", "".join(closing))] if closing else []
+    for chapter, its_exercises in groupby(exercises, key=lambda exercise: exercise.chapter):
+        if introduction := sections(chapter)[chapter]:
+            cells.append(_markdown(f"chapter-{chapter}", introduction))
+        for exercise in its_exercises:
+            cells += _graded(exercise, work)
     metadata = {
         "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
         "language_info": {"name": "python"},
         KEY: {"format": FORMAT, "is_copy": submission is not None},
     }
     return {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
+
+
+def _graded(exercise: Exercise, work: Submission) -> list[Json]:
+    """An exercise's lesson, answer and check, and any section that follows them, as the lab's."""
+    id = exercise.id
+    text = sections(exercise.chapter).get(id, f"## `{id}`: {exercise.title}")
+    lesson, *closing = re.split(r"^(?=## \w)", text, flags=re.MULTILINE)
+    answer = _answer(exercise, work)
+    answer["metadata"] |= {"nbgrader": _nbgrader(id, solution=True), "deletable": False}
+    check = _code(f"{id}_check", _CHECK.format(id=id))
+    check["metadata"] = {
+        "editable": False,
+        "nbgrader": _nbgrader(f"{id}_check", grade=True, locked=True, points=POINTS),
+        "deletable": False,
+    }
+    cells = [_markdown(f"{id}-lesson", lesson.strip()), answer, check]
+    if closing:
+        cells.append(_markdown(f"{id}-closing", "".join(closing)))
+    return cells
 
 
 def _also_needed(exercises: Sequence[Exercise], work: Submission) -> list[Exercise]:
