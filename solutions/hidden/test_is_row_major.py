@@ -1,11 +1,12 @@
+import torch
+
 from autograder.checking import Case, Trial, clause
-from autograder.checks.tensors.test_is_row_major import fresh
 
 
 @clause("unusual")
 def test_each_stride_changed_in_turn(trial: Trial) -> None:
     shape = tuple(trial.draw.size(1, 4) for _ in range(5))
     for axis in range(len(shape)):
-        strides = list(fresh(shape))
+        strides = list(torch.empty(shape).stride())
         strides[axis] += trial.draw.size(1, 5)
         trial.expect([Case(shape=shape, strides=tuple(strides))])

@@ -1,3 +1,5 @@
+"""The linear layer that does an embedding's job. It is judged by what it gives for one-hot rows."""
+
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,14 +11,14 @@ from autograder.checking import Case, Draw, Failure, OnAnyDevice, TakesArrays, T
 from autograder.worker.calls import BadAttribute
 
 
-def holding(table: Tensor, padding_idx: int | None = None) -> nn.Embedding:
+def embedding_of(table: Tensor, padding_idx: int | None = None) -> nn.Embedding:
     return nn.Embedding.from_pretrained(table, freeze=False, padding_idx=padding_idx)
 
 
 def on_one_hot_rows(convert: Any, table: Tensor, padding_idx: int | None = None) -> Tensor:
     """What the layer gives for ids 0, 1, 2 and so on, which should be the table."""
     one_hot = torch.eye(len(table), dtype=table.dtype, device=table.device)
-    layer = convert(holding(table, padding_idx))
+    layer = convert(embedding_of(table, padding_idx))
     if not isinstance(layer, nn.Linear):
         kind = type(layer).__name__.removesuffix("Type")
         raise BadAttribute(f"The contract asks for an nn.Linear, and your code returned: {kind}.")
@@ -25,14 +27,15 @@ def on_one_hot_rows(convert: Any, table: Tensor, padding_idx: int | None = None)
 
 
 def observe(convert: Any, table: Tensor) -> dict[str, bool]:
-    embedding = holding(table.clone())
+    """What the layer's outputs cannot show."""
+    embedding = embedding_of(table.clone())
     weight, layer = embedding.weight, convert(embedding)
     facts = {
         "has bias": layer.bias is not None,
         "keeps table": embedding.weight is weight and weight.requires_grad and weight.equal(table),
     }
     before = layer.weight.clone()
-    convert(holding(table + 1))
+    convert(embedding_of(table + 1))
     facts["keeps layer"] = layer.weight.equal(before)
     embedding.weight = nn.Parameter(table + 2)
     return facts | {"follows table": not convert(embedding).weight.equal(before)}
@@ -44,26 +47,6 @@ class TestEmbeddingAsLinear(TakesArrays, OnAnyDevice):
     @staticmethod
     def reference(table: Tensor, padding_idx: int | None = None) -> Tensor:
         return F.embedding(torch.arange(len(table)), table, padding_idx)
-
-    mistakes = {
-        "Each id gets a column of the table, not a row. nn.Linear stores its weight as (out, in), "
-        "also when it is square.": lambda table, **_: (
-            table.T if len(table) == table.size(1) else table
-        ),
-        "The table is reshaped where it should be transposed, which scrambles it. A new shape "
-        "alone never swaps rows and columns.": lambda table, **_: table.reshape(table.T.shape).T,
-        "The padding row is set to zero, but an embedding returns that row as it is stored.": (
-            lambda table, padding_idx=None: table.index_fill(0, torch.tensor(padding_idx), 0)
-        ),
-    }
-    errors = {
-        r"mat1 and mat2 shapes|size of tensor a": "The layer's weight does not fit. The layer "
-        "takes vocab numbers in and gives dim out, and nn.Linear stores its weight as (out, in).",
-        r"same dtype": "The layer does not have the embedding's dtype. A new layer is float32 "
-        "unless you name a dtype, and copying values into it does not change that.",
-        r"same device": "The layer is not on the embedding's device. A new layer is on the CPU "
-        "unless you name a device, and copying values into it does not move it.",
-    }
 
     @cases(
         points=4,
@@ -118,3 +101,24 @@ class TestEmbeddingAsLinear(TakesArrays, OnAnyDevice):
     def facts(trial: Trial) -> dict[str, bool]:
         case = trial.working("values")[-1]
         return trial.run(observe, case.arguments["table"].float(), case=case)
+
+
+# Known mistakes
+
+TestEmbeddingAsLinear.mistakes = {
+    "Each id gets a column of the table, not a row. nn.Linear stores its weight as (out, in), "
+    "also when it is square.": lambda table, **_: table.T if len(table) == table.size(1) else table,
+    "The table is reshaped where it should be transposed, which scrambles it. A new shape "
+    "alone never swaps rows and columns.": lambda table, **_: table.reshape(table.T.shape).T,
+    "The padding row is set to zero, but an embedding returns that row as it is stored.": (
+        lambda table, padding_idx=None: table.index_fill(0, torch.tensor(padding_idx), 0)
+    ),
+}
+TestEmbeddingAsLinear.errors = {
+    r"mat1 and mat2 shapes|size of tensor a": "The layer's weight does not fit. The layer "
+    "takes vocab numbers in and gives dim out, and nn.Linear stores its weight as (out, in).",
+    r"same dtype": "The layer does not have the embedding's dtype. A new layer is float32 "
+    "unless you name a dtype, and copying values into it does not change that.",
+    r"same device": "The layer is not on the embedding's device. A new layer is on the CPU "
+    "unless you name a device, and copying values into it does not move it.",
+}

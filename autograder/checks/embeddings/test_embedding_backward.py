@@ -1,3 +1,5 @@
+"""The gradient of a lookup, in NumPy. All of torch is off limits, which takes a probe to see."""
+
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
@@ -24,15 +26,7 @@ def by_autograd(
     ).numpy()
 
 
-def from_one_use(step: int) -> Any:
-    def mistake(token_ids: np.ndarray, grad_output: np.ndarray, vocab_size: int) -> np.ndarray:
-        ids, uses = np.unique(token_ids.ravel()[::step], return_index=True)
-        return by_autograd(ids, grad_output.reshape(token_ids.size, -1)[::step][uses], vocab_size)
-
-    return mistake
-
-
-class Spy(TorchFunctionMode):
+class TorchSpy(TorchFunctionMode):
     """Notes any use of torch. `OffLimits` would also see the grader's own, around the call."""
 
     used = False
@@ -43,7 +37,7 @@ class Spy(TorchFunctionMode):
 
 
 def uses_torch(backward: Any, calls: list[dict[str, Any]]) -> bool:
-    with Spy() as spy:
+    with TorchSpy() as spy:
         for arguments in calls:
             with suppress(Exception):  # the other checks report errors
                 backward(*arguments.values())
@@ -54,36 +48,6 @@ class TestEmbeddingBackward(TakesArrays):
     @staticmethod
     def reference(token_ids: np.ndarray, grad_output: np.ndarray, vocab_size: int) -> np.ndarray:
         return by_autograd(token_ids, grad_output, vocab_size)
-
-    mistakes = {
-        "A repeated id gets only its last gradient, and they have to add up. With an array of "
-        "indices, NumPy writes each row once, even for +=.": from_one_use(-1),
-        "A repeated id gets only its first gradient. They have to add up.": from_one_use(1),
-        "The gradients of a repeated id are averaged. They have to add up.": (
-            lambda **arguments: by_autograd(**arguments, average=True)
-        ),
-        "Row 0 gets no gradient, as if it were padding. Here it is a token like any other.": (
-            lambda **arguments: by_autograd(**arguments, padding_idx=0)
-        ),
-        "The uses of each id are counted, and the values in `grad_output` are left out.": (
-            lambda grad_output, **others: by_autograd(grad_output=grad_output**0, **others)
-        ),
-        "The sum is divided by the number of ids. Any averaging is already in `grad_output`.": (
-            lambda token_ids, **others: by_autograd(token_ids, **others) / token_ids.size
-        ),
-        "The sign is reversed. This is the gradient, not the step that an optimiser takes.": (
-            lambda **arguments: -by_autograd(**arguments)
-        ),
-        "The table ends at the largest id. It has `vocab_size` rows, whichever ids turn up.": (
-            lambda token_ids, grad_output, **_: by_autograd(
-                token_ids, grad_output, token_ids.max() + 1
-            )
-        ),
-    }
-    errors = {
-        r"0-d array|unsized object|values to unpack": "This line assumes a number of axes that the "
-        "ids do not have. They may have any number, even none.",
-    }
 
     @staticmethod
     def case(draw: Draw, about: str, ids: Any, vocab_size: int, dim: int) -> Case:
@@ -137,3 +101,45 @@ class TestEmbeddingBackward(TakesArrays):
                 "torch is off limits here, so this earns 0. The point is to do by hand what its "
                 "autograd does."
             )
+
+
+# Known mistakes
+
+
+def from_first_use(token_ids: np.ndarray, grad_output: np.ndarray, vocab_size: int) -> np.ndarray:
+    ids, first_uses = np.unique(token_ids.ravel(), return_index=True)
+    return by_autograd(ids, grad_output.reshape(token_ids.size, -1)[first_uses], vocab_size)
+
+
+def from_last_use(token_ids: np.ndarray, grad_output: np.ndarray, vocab_size: int) -> np.ndarray:
+    gradients = grad_output.reshape(token_ids.size, -1)
+    return from_first_use(token_ids.ravel()[::-1], gradients[::-1], vocab_size)
+
+
+TestEmbeddingBackward.mistakes = {
+    "A repeated id gets only its last gradient, and they have to add up. With an array of "
+    "indices, NumPy writes each row once, even for +=.": from_last_use,
+    "A repeated id gets only its first gradient. They have to add up.": from_first_use,
+    "The gradients of a repeated id are averaged. They have to add up.": (
+        lambda **arguments: by_autograd(**arguments, average=True)
+    ),
+    "Row 0 gets no gradient, as if it were padding. Here it is a token like any other.": (
+        lambda **arguments: by_autograd(**arguments, padding_idx=0)
+    ),
+    "The uses of each id are counted, and the values in `grad_output` are left out.": (
+        lambda grad_output, **others: by_autograd(grad_output=np.ones_like(grad_output), **others)
+    ),
+    "The sum is divided by the number of ids. Any averaging is already in `grad_output`.": (
+        lambda token_ids, **others: by_autograd(token_ids, **others) / token_ids.size
+    ),
+    "The sign is reversed. This is the gradient, not the step that an optimiser takes.": (
+        lambda **arguments: -by_autograd(**arguments)
+    ),
+    "The table ends at the largest id. It has `vocab_size` rows, whichever ids turn up.": (
+        lambda token_ids, grad_output, **_: by_autograd(token_ids, grad_output, token_ids.max() + 1)
+    ),
+}
+TestEmbeddingBackward.errors = {
+    r"0-d array|unsized object|values to unpack": "This line assumes a number of axes that the "
+    "ids do not have. They may have any number, even none.",
+}

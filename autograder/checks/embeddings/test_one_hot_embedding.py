@@ -1,3 +1,6 @@
+"""A lookup as a product with one-hot rows. Indexing gives the same numbers, so a probe watches
+what is done with the table."""
+
 import math
 import re
 from collections.abc import Iterator
@@ -26,7 +29,7 @@ from autograder.checking.trial import PATIENCE
 WHY = "The exercise is to see that a lookup is a matrix product."
 
 
-class Spy(TorchFunctionMode):
+class TableSpy(TorchFunctionMode):
     """Notes the operations that pick a part of the table."""
 
     PICKS = r"getitem|^index($|\.)|select|gather|take|unbind|narrow|split|chunk|numpy|tolist"
@@ -38,8 +41,7 @@ class Spy(TorchFunctionMode):
         self.picked = False  # anything that holds the table's NaN, in any way
 
     def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        given: list[Any] = [*args, *(kwargs or {}).values(), None]
-        source, rest = given[0], given[1:]
+        source, *rest = [*args, *(kwargs or {}).values()] or [None]
         if re.search(self.PICKS, func.__name__) and type(source) is Tensor and not source.is_sparse:
             indices = [index for at in rest for index in (at if isinstance(at, tuple) else [at])]
             if source.untyped_storage().data_ptr() == self.memory:
@@ -49,21 +51,16 @@ class Spy(TorchFunctionMode):
 
 
 def selects_rows(embed: Any, token_ids: Tensor, weight: Tensor) -> bool:
-    """Put NaN in a row that no id names. A product spreads it, and a lookup leaves it behind."""
-    with Spy(weight) as spy, suppress(Exception):  # the other checks report errors
+    with TableSpy(weight) as spy, suppress(Exception):  # the other checks report errors
         embed(token_ids, weight)
+    if spy.indexed:
+        return True
+    # Put NaN in a row that no id names. A product spreads it, and a lookup leaves it behind.
     weight = torch.cat([weight, torch.full_like(weight[:1], math.nan)])
-    with Spy(weight) as nan_spy, suppress(Exception):  # an answer may well refuse such a table
+    with TableSpy(weight) as spy, suppress(Exception):  # an answer may well refuse such a table
         left_behind = not embed(token_ids, weight).isnan().any()
-        return spy.indexed or (nan_spy.picked and left_behind)
-    return spy.indexed
-
-
-def from_first_use(token_ids: Tensor, weight: Tensor) -> Tensor:
-    """The right rows, with gradient from only one use of each id."""
-    flat, rows = token_ids.flatten(), F.embedding(token_ids, weight)
-    first = (flat[:, None] == flat).int().argmax(1) == torch.arange(len(flat))
-    return rows.where(first.view(*token_ids.shape, 1), rows.detach())
+        return spy.picked and left_behind
+    return False
 
 
 class TestOneHotEmbedding(TensorContract):
@@ -72,49 +69,6 @@ class TestOneHotEmbedding(TensorContract):
     @staticmethod
     def reference(token_ids: Tensor, weight: Tensor) -> Tensor:
         return F.embedding(token_ids, weight)
-
-    mistakes = {
-        "These are the one-hot rows themselves, never multiplied with `weight`.": (
-            lambda token_ids, weight: F.one_hot(token_ids, len(weight))
-        ),
-        "Each id gets the row before its own. Ids count from 0.": (
-            lambda token_ids, weight: F.embedding(token_ids, weight.roll(1, 0))
-        ),
-        "Each id gets the row after its own. Ids count from 0.": (
-            lambda token_ids, weight: F.embedding(token_ids, weight.roll(-1, 0))
-        ),
-        "Each id gets a column of `weight`, not a row: the table is transposed.": (
-            lambda token_ids, weight: F.embedding(token_ids, weight.T)
-        ),
-        "The ids are flattened, and their shape is not put back.": (
-            lambda token_ids, weight: F.embedding(token_ids.flatten(), weight)
-        ),
-        "Id 0 is treated as padding, but here it is a token like any other.": (
-            lambda token_ids, weight: F.embedding(token_ids, weight) * (token_ids != 0)[..., None]
-        ),
-        "Row 0 gets no gradient, as if it were padding. Here it is a token like any other.": (
-            lambda token_ids, weight: F.embedding(token_ids, weight, padding_idx=0)
-        ),
-        "Each token gets the sum of the rows of all the ids: every one-hot row has every id's 1.": (
-            lambda token_ids, weight: (
-                F.embedding(token_ids.unique(), weight).sum(0).expand(*token_ids.shape, -1)
-            )
-        ),
-        "The gradients of a repeated id are averaged. They have to add up.": (
-            lambda token_ids, weight: F.embedding(token_ids, weight, scale_grad_by_freq=True)
-        ),
-        "A repeated id gets the gradient of only one of its uses. They have to add up.": (
-            from_first_use
-        ),
-    }
-    errors = {
-        r"mat1 and mat2|batch2 tensor|size mismatch|does not broadcast with": "The one-hot rows do "
-        "not fit `weight`. They need one entry for each row of the table, whichever ids turn up.",
-        r"(?i)(same dtype|scalar type).*(long|int64|bool)": "The one-hot rows are whole numbers, "
-        "and a product needs both sides in the dtype of `weight`.",
-        r"Class values must be smaller": "The one-hot rows are too short for this id. They need "
-        "one entry for each row of the table.",
-    }
 
     @cases(points=3)
     def test_values(self, draw: Draw) -> Iterator[Case]:
@@ -166,3 +120,57 @@ class TestOneHotEmbedding(TensorContract):
             arguments = case.cast(torch.float32).arguments.values()
             if trial.answer.run(selects_rows, *arguments, patience=PATIENCE):
                 raise Failure(f"Selecting rows of `weight` is off limits, so this earns 0. {WHY}")
+
+
+# Known mistakes
+
+
+def from_first_use(token_ids: Tensor, weight: Tensor) -> Tensor:
+    """The right rows, with gradient from only one use of each id."""
+    flat, rows = token_ids.flatten(), F.embedding(token_ids, weight)
+    first = (flat[:, None] == flat).int().argmax(1) == torch.arange(len(flat))
+    return rows.where(first.view(*token_ids.shape, 1), rows.detach())
+
+
+TestOneHotEmbedding.mistakes = {
+    "These are the one-hot rows themselves, never multiplied with `weight`.": (
+        lambda token_ids, weight: F.one_hot(token_ids, len(weight))
+    ),
+    "Each id gets the row before its own. Ids count from 0.": (
+        lambda token_ids, weight: F.embedding(token_ids, weight.roll(1, 0))
+    ),
+    "Each id gets the row after its own. Ids count from 0.": (
+        lambda token_ids, weight: F.embedding(token_ids, weight.roll(-1, 0))
+    ),
+    "Each id gets a column of `weight`, not a row: the table is transposed.": (
+        lambda token_ids, weight: F.embedding(token_ids, weight.T)
+    ),
+    "The ids are flattened, and their shape is not put back.": (
+        lambda token_ids, weight: F.embedding(token_ids.flatten(), weight)
+    ),
+    "Id 0 is treated as padding, but here it is a token like any other.": (
+        lambda token_ids, weight: F.embedding(token_ids, weight) * (token_ids != 0)[..., None]
+    ),
+    "Row 0 gets no gradient, as if it were padding. Here it is a token like any other.": (
+        lambda token_ids, weight: F.embedding(token_ids, weight, padding_idx=0)
+    ),
+    "Each token gets the sum of the rows of all the ids: every one-hot row has every id's 1.": (
+        lambda token_ids, weight: (
+            F.embedding(token_ids.unique(), weight).sum(0).expand(*token_ids.shape, -1)
+        )
+    ),
+    "The gradients of a repeated id are averaged. They have to add up.": (
+        lambda token_ids, weight: F.embedding(token_ids, weight, scale_grad_by_freq=True)
+    ),
+    "A repeated id gets the gradient of only one of its uses. They have to add up.": (
+        from_first_use
+    ),
+}
+TestOneHotEmbedding.errors = {
+    r"mat1 and mat2|batch2 tensor|size mismatch|does not broadcast with": "The one-hot rows do "
+    "not fit `weight`. They need one entry for each row of the table, whichever ids turn up.",
+    r"(?i)(same dtype|scalar type).*(long|int64|bool)": "The one-hot rows are whole numbers, "
+    "and a product needs both sides in the dtype of `weight`.",
+    r"Class values must be smaller": "The one-hot rows are too short for this id. They need "
+    "one entry for each row of the table.",
+}

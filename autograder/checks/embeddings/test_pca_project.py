@@ -1,3 +1,6 @@
+"""Coordinates along the principal components. Signs are free, and the inputs are built with
+spreads far enough apart for float32 to tell the components from each other."""
+
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -14,16 +17,13 @@ TOLERANCE_AT_ZERO = 2e-2
 
 
 def components(vectors: Tensor, center: bool = True) -> tuple[Tensor, Tensor, Tensor]:
-    """At full rank, torch's approximation is exact."""
+    """The SVD's U, S and V. At full rank, torch's approximation is exact."""
     return torch.pca_lowrank(vectors, min(vectors.shape), center)
 
 
 def coordinates(vectors: Tensor, center: bool = True) -> Tensor:
-    return torch.mul(*components(vectors, center)[:2])
-
-
-def first_of(columns: Callable[[Tensor], Tensor]) -> Any:
-    return lambda vectors, n_components=2: columns(vectors)[:, :n_components]
+    unit_columns, lengths, _ = components(vectors, center)
+    return unit_columns * lengths
 
 
 def cloud(draw: Draw, n: int, dim: int) -> Tensor:
@@ -53,56 +53,6 @@ class TestPcaProject(TakesArrays, OnAnyDevice):
         """Each column with the sign that makes its first entry positive, zeros aside."""
         first = (tensor.abs() > tensor.abs().amax(0) / 200).int().argmax(0, keepdim=True)
         return tensor.where(tensor.gather(0, first) >= 0, -tensor)
-
-    mistakes = {
-        "The rows are not centred, so the first component points at their mean and not along "
-        "their spread.": first_of(lambda x: coordinates(x, center=False)),
-        "The directions are right, but the rows are projected as they came, not centred.": (
-            first_of(lambda x: x @ components(x)[2])
-        ),
-        "The rows are centred, but the directions are found from the rows as they came.": (
-            first_of(lambda x: (x - x.mean(0)) @ components(x, center=False)[2])
-        ),
-        "Each row has its own mean taken off. Centring takes off the mean of all the rows.": (
-            first_of(lambda x: coordinates(x - x.mean(1, keepdim=True), center=False))
-        ),
-        "One number is taken off all the entries. Each feature has its own mean.": (
-            first_of(lambda x: coordinates(x - x.mean(), center=False))
-        ),
-        "These are the components of least variance. Eigenvalues often come smallest first.": (
-            first_of(lambda x: coordinates(x).flip(1))
-        ),
-        "The components are right, but in reverse order. The largest variance comes first.": (
-            lambda vectors, n_components=2: coordinates(vectors)[:, :n_components].flip(1)
-        ),
-        "The directions are taken from the columns of the SVD's Vh. They are its rows.": (
-            first_of(lambda x: (centred := x - x.mean(0)) @ torch.linalg.svd(centred).Vh)
-        ),
-        "Every column has length 1, so the spread along each component is lost.": (
-            first_of(lambda x: components(x)[0])
-        ),
-        "The columns are scaled by the squares of the singular values.": (
-            first_of(lambda x: coordinates(x) * components(x)[1])
-        ),
-        "Each feature is divided by its spread first. The contract only centres them.": (
-            first_of(lambda x: coordinates(x / x.std(0) if len(x) > 1 else x))
-        ),
-        "The features are standardised first. The contract only centres them.": (
-            first_of(lambda x: coordinates(x / x.std(0, correction=0)))
-        ),
-        "Each column is multiplied by the sign of its first entry, and the sign of 0 is 0.": (
-            first_of(lambda x: (found := (x - x.mean(0)) @ components(x)[2]) * found[0].sign())
-        ),
-        "These are the directions themselves, not the rows' coordinates along them.": (
-            first_of(lambda x: components(x)[2])
-        ),
-    }
-    errors = {
-        r"at least 2 dimensions|at least two-dimensional": "For a single feature, cov() returns a "
-        "bare number, and not a 1 × 1 matrix.",
-        r"(?i)complex": "eig() gives complex numbers, in no order. A covariance matrix is "
-        "symmetric, and there is a real decomposition for those.",
-    }
 
     @cases(
         points=4,
@@ -149,3 +99,75 @@ class TestPcaProject(TakesArrays, OnAnyDevice):
             Case("as many components as rows", vectors=cloud(draw, 3, 5), n_components=3),
         ):
             yield case.within(TOLERANCE_AT_ZERO, float32_inside=True)
+
+
+# Known mistakes
+
+
+def first_of(columns: Callable[[Tensor], Tensor]) -> Any:
+    """As many of these columns as are asked for."""
+    return lambda vectors, n_components=2: columns(vectors)[:, :n_components]
+
+
+def centred(x: Tensor) -> Tensor:
+    return x - x.mean(0)
+
+
+def directions(x: Tensor, center: bool = True) -> Tensor:
+    return components(x, center)[2]
+
+
+def signed_by_first_row(x: Tensor) -> Tensor:
+    found = centred(x) @ directions(x)
+    return found * found[0].sign()
+
+
+TestPcaProject.mistakes = {
+    "The rows are not centred, so the first component points at their mean and not along "
+    "their spread.": first_of(lambda x: coordinates(x, center=False)),
+    "The directions are right, but the rows are projected as they came, not centred.": (
+        first_of(lambda x: x @ directions(x))
+    ),
+    "The rows are centred, but the directions are found from the rows as they came.": (
+        first_of(lambda x: centred(x) @ directions(x, center=False))
+    ),
+    "Each row has its own mean taken off. Centring takes off the mean of all the rows.": (
+        first_of(lambda x: coordinates(x - x.mean(1, keepdim=True), center=False))
+    ),
+    "One number is taken off all the entries. Each feature has its own mean.": (
+        first_of(lambda x: coordinates(x - x.mean(), center=False))
+    ),
+    "These are the components of least variance. Eigenvalues often come smallest first.": (
+        first_of(lambda x: coordinates(x).flip(1))
+    ),
+    "The components are right, but in reverse order. The largest variance comes first.": (
+        lambda vectors, n_components=2: coordinates(vectors)[:, :n_components].flip(1)
+    ),
+    "The directions are taken from the columns of the SVD's Vh. They are its rows.": (
+        first_of(lambda x: centred(x) @ torch.linalg.svd(centred(x)).Vh)
+    ),
+    "Every column has length 1, so the spread along each component is lost.": (
+        first_of(lambda x: components(x)[0])
+    ),
+    "The columns are scaled by the squares of the singular values.": (
+        first_of(lambda x: coordinates(x) * components(x)[1])
+    ),
+    "Each feature is divided by its spread first. The contract only centres them.": (
+        first_of(lambda x: coordinates(x / x.std(0) if len(x) > 1 else x))
+    ),
+    "The features are standardised first. The contract only centres them.": (
+        first_of(lambda x: coordinates(x / x.std(0, correction=0)))
+    ),
+    "Each column is multiplied by the sign of its first entry, and the sign of 0 is 0.": (
+        first_of(signed_by_first_row)
+    ),
+    "These are the directions themselves, not the rows' coordinates along them.": (
+        first_of(directions)
+    ),
+}
+TestPcaProject.errors = {
+    r"at least 2 dimensions|at least two-dimensional": "For a single feature, cov() returns a "
+    "bare number, and not a 1 × 1 matrix.",
+    r"(?i)complex": "eig() gives complex numbers, in no order. A covariance matrix is "
+    "symmetric, and there is a real decomposition for those.",
+}

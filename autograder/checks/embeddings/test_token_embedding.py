@@ -1,3 +1,5 @@
+"""An embedding module with a padding row. Its random start is judged by its distribution."""
+
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -16,16 +18,6 @@ STRAY = 0.0135
 
 def lookup(token_ids: Tensor, weights: dict[str, Tensor], **settings: Any) -> Tensor:
     return F.embedding(token_ids, weights["weight"], settings.get("padding_idx"))
-
-
-def padded_at(row: Callable[[Any], int | None]) -> Any:
-    return lambda padding_idx=None, **others: lookup(padding_idx=row(padding_idx), **others)
-
-
-def in_table(change: Callable[[Tensor, Any], Tensor]) -> Any:
-    return lambda token_ids, weights, padding_idx=None, **_: F.embedding(
-        token_ids, change(weights["weight"], padding_idx), padding_idx
-    )
 
 
 def starting_std(subject: Any) -> float:
@@ -51,37 +43,6 @@ class TestTokenEmbedding(ModuleContract):
         "It is the whole exercise; the point is to see what is inside it.", operations="embedding"
     )
     reference = staticmethod(lookup)
-
-    mistakes = {
-        "The padding row is returned as zeros. It only starts at zero: like any other row, it is "
-        "returned as it is stored.": (
-            in_table(lambda table, row: table.index_fill(0, torch.tensor(row), 0))
-        ),
-        "The rows are multiplied by √embed_dim. This module returns them as they are stored.": (
-            in_table(lambda table, row: table * table.size(1) ** 0.5)
-        ),
-        "The rows are multiplied by 0.02 on the way out. That number only sets how they start.": (
-            in_table(lambda table, row: table * STD)
-        ),
-        "Each id gets the row before its own. Ids count from 0.": (
-            in_table(lambda table, row: table.roll(1, 0))
-        ),
-        "The ids are flattened, and their shape is not put back.": (
-            lambda token_ids, **others: lookup(token_ids.flatten(), **others)
-        ),
-        "The padding row gets gradient. Starting at zero is not enough: training would move it.": (
-            padded_at(lambda row: None)
-        ),
-        "Row 0 gets gradient though it is the padding row. `padding_idx=0` is taken for no padding "
-        "at all, as 0 counts as false in Python.": padded_at(lambda row: row or None),
-        "Row 0 gets no gradient though there is no padding row.": padded_at(lambda row: row or 0),
-        "The last row gets no gradient though there is no padding row.": (
-            padded_at(lambda row: -1 if row is None else row)
-        ),
-        "Row 0 is taken for the padding row, whichever one `padding_idx` names.": (
-            padded_at(lambda row: None if row is None else 0)
-        ),
-    }
 
     @staticmethod
     def case(draw: Draw, about: str, ids: Any, vocab: int, dim: int, **padding: Any) -> Case:
@@ -142,13 +103,61 @@ class TestTokenEmbedding(ModuleContract):
         """Starts with the padding row, and no other, at zero"""
         for row in (2, 0, None):
             table = trial.initial(self.case(trial.draw, "", 0, 4, 3, padding_idx=row))["weight"]
-            zero, needed = [i for i in range(4) if not table[i].any()], [row] * (row is not None)
+            zero = [i for i in range(4) if not table[i].any()]
+            needed = [] if row is None else [row]
             if zero != needed and table.any():  # a table of zeros is charged as a wrong draw
                 cause = "The padding row, and no other, has to be zero once __init__ is done."
                 if row == 0 and not zero:
                     cause += " It may be row 0, and 0 counts as false in Python."
-                rows = {
-                    "expected": Text(f"zeros in rows {needed}"),
-                    "got": Text(f"zeros in rows {zero}"),
-                }
-                raise Failure(cause, padding_idx=row, **rows)  # type: ignore[arg-type]
+                expected, got = Text(f"zeros in rows {needed}"), Text(f"zeros in rows {zero}")
+                raise Failure(cause, padding_idx=row, expected=expected, got=got)
+
+
+# Known mistakes
+
+
+def padded_at(row: Callable[[Any], int | None]) -> Any:
+    """The lookup that keeps gradient from `row(padding_idx)`."""
+    return lambda padding_idx=None, **others: lookup(padding_idx=row(padding_idx), **others)
+
+
+def in_table(change: Callable[[Tensor, Any], Tensor]) -> Any:
+    """The lookup in `change(table, padding_idx)`."""
+
+    def mistake(token_ids: Tensor, weights: dict[str, Tensor], **settings: Any) -> Tensor:
+        table = change(weights["weight"], settings.get("padding_idx"))
+        return lookup(token_ids, {"weight": table}, **settings)
+
+    return mistake
+
+
+TestTokenEmbedding.mistakes = {
+    "The padding row is returned as zeros. It only starts at zero: like any other row, it is "
+    "returned as it is stored.": (
+        in_table(lambda table, row: table.index_fill(0, torch.tensor(row), 0))
+    ),
+    "The rows are multiplied by √embed_dim. This module returns them as they are stored.": (
+        in_table(lambda table, row: table * table.size(1) ** 0.5)
+    ),
+    "The rows are multiplied by 0.02 on the way out. That number only sets how they start.": (
+        in_table(lambda table, row: table * STD)
+    ),
+    "Each id gets the row before its own. Ids count from 0.": (
+        in_table(lambda table, row: table.roll(1, 0))
+    ),
+    "The ids are flattened, and their shape is not put back.": (
+        lambda token_ids, **others: lookup(token_ids.flatten(), **others)
+    ),
+    "The padding row gets gradient. Starting at zero is not enough: training would move it.": (
+        padded_at(lambda row: None)
+    ),
+    "Row 0 gets gradient though it is the padding row. `padding_idx=0` is taken for no padding "
+    "at all, as 0 counts as false in Python.": padded_at(lambda row: row or None),
+    "Row 0 gets no gradient though there is no padding row.": padded_at(lambda row: row or 0),
+    "The last row gets no gradient though there is no padding row.": (
+        padded_at(lambda row: -1 if row is None else row)
+    ),
+    "Row 0 is taken for the padding row, whichever one `padding_idx` names.": (
+        padded_at(lambda row: None if row is None else 0)
+    ),
+}

@@ -1,110 +1,21 @@
+"""A module that adds a learned row at each position. The checks load their own table."""
+
 from collections.abc import Callable, Iterator
 from typing import Any
 
 import torch
-import torch.nn.functional as F
 from torch import Tensor
 
-from autograder.checking import Case, Draw, ModuleContract, Trial, cases, clause
-
-
-def rows(table: Tensor, count: int) -> Tensor:
-    return F.embedding(torch.arange(count), table)
-
-
-def added(x: Tensor, table: Tensor) -> Tensor:
-    """The docstring, one sequence at a time."""
-    return torch.stack([sequence + rows(table, len(sequence)) for sequence in x])
+from autograder.checking import Case, Draw, cases
+from autograder.checks.positions.adding import WRONG_WAYS_TO_ADD, AddsPositions, added
 
 
 def on_weight(add: Callable[[Tensor, Tensor], Tensor]) -> Any:
     return lambda x, weights, **_: add(x, weights["weight"])
 
 
-# What can go wrong in adding any table of positions.
-ADDING: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
-    "x comes back as it went in. (An operation whose result is not kept has no effect.)": (
-        lambda x, table: x
-    ),
-    "The result is the table's rows alone. They have to be added to x.": (
-        lambda x, table: rows(table, x.size(1)).expand_as(x)
-    ),
-    "The result is the table's rows alone, with no batch axis. They have to be added to x.": (
-        lambda x, table: rows(table, x.size(1))
-    ),
-    "The result is the table's rows alone, for one sequence. They have to be added to x.": (
-        lambda x, table: rows(table, x.size(1))[None]
-    ),
-    "The table's last rows are used. A sequence starts at row 0.": (
-        lambda x, table: added(x, table[-x.size(1) :])
-    ),
-    "The positions count from 1. They start at 0.": lambda x, table: added(x, table[1:]),
-    "Every position gets row 0. Each has a row of its own.": lambda x, table: x + table[0],
-    "Every position gets the row of the last one. Each has a row of its own.": (
-        lambda x, table: x + table[x.size(1) - 1]
-    ),
-    "Every position gets row number seq. That is one row, where a range of them is needed.": (
-        lambda x, table: x + table[x.size(1)]
-    ),
-    "The rows go to the sequences of the batch, and not to the positions. x is (batch, seq, dim), "
-    "so the positions are axis 1.": lambda x, table: x + rows(table, len(x))[:, None],
-    "The number of rows is taken from the batch axis. The positions are axis 1.": (
-        lambda x, table: x + rows(table, len(x))
-    ),
-    "x is multiplied by √dim first. Here the rows are added to x as it is.": (
-        lambda x, table: added(x * x.size(2) ** 0.5, table)
-    ),
-    "The rows are multiplied by √dim. They are added as they are.": (
-        lambda x, table: added(x, table * x.size(2) ** 0.5)
-    ),
-    "The rows are subtracted, not added.": lambda x, table: added(x, -table),
-    "x is multiplied by the rows. They have to be added.": (
-        lambda x, table: x * rows(table, x.size(1))
-    ),
-    "The rows are joined on as more features. They have to be added.": (
-        lambda x, table: torch.cat([x, rows(table, x.size(1)).expand_as(x)], dim=-1)
-    ),
-}
-
-
-class AddsPositions(ModuleContract):
-    """What the learned and the sinusoidal module have in common."""
-
-    case: Callable[[Draw, str, tuple[int, ...], int], Case]
-    errors = {
-        r"^ValueError(?!.*(even|odd)).*\nraise ": "Your check refuses a sequence that fits. The "
-        "length is axis 1 of x, and it may equal max_seq_len.",
-        r"size of tensor a.*\n.*\bx \+": "The rows do not line up with x, which is (batch, seq, "
-        "dim). It takes exactly seq of them, also when the table has more.",
-    }
-
-    def ordinary(self, draw: Draw) -> Iterator[Case]:
-        yield self.case(draw, "all sizes unequal", (2, 3, 4), 8)
-        yield self.case(draw, "a longer sequence", (3, draw.size(5, 6), 4), 8)
-        yield self.case(draw, "as many sequences as positions", (4, 4, 4), 9)
-
-    def edges(self, draw: Draw) -> Iterator[Case]:
-        yield self.case(draw, "every size 1", (1, 1, 1), 1)
-        yield self.case(draw, "a sequence of exactly max_seq_len", (2, 8, 4), 8)
-        yield self.case(draw, "a single position", (2, 1, 4), 8)
-        yield self.case(draw, "a batch and a width larger than max_seq_len", (5, 2, 6), 3)
-        yield self.case(draw, "an odd embed_dim", (2, 3, 5), 8)
-
-    @clause("errors", 1, fresh=False)
-    def test_errors(self, trial: Trial) -> None:
-        """Raises ValueError if the sequence is longer than max_seq_len"""
-        # A table of one row would broadcast, and so raise nothing by itself.
-        for shape, max_seq_len in (((1, 3, 2), 2), ((1, 2, 2), 1), ((2, 4, 6), 3), ((1, 20, 2), 8)):
-            about = f"{shape[1]} positions for a table of {max_seq_len}"
-            trial.expect_error(self.case(trial.draw, about, shape, max_seq_len), ValueError)
-
-
 class TestLearnedPositions(AddsPositions):
     reference = staticmethod(on_weight(added))
-    mistakes = {sentence: on_weight(add) for sentence, add in ADDING.items()} | {
-        "Row 0 gets no gradient, as if it were a padding row. Position 0 is learned like any "
-        "other.": on_weight(lambda x, table: added(x, torch.cat([table[:1].detach(), table[1:]]))),
-    }
 
     @staticmethod
     def case(draw: Draw, about: str, shape: tuple[int, ...], max_seq_len: int) -> Case:
@@ -123,3 +34,18 @@ class TestLearnedPositions(AddsPositions):
         """Works at size 1, and up to max_seq_len"""
         yield from self.edges(draw)
         yield self.case(draw, "a long sequence", (1, 2050, 2), 2060)
+
+
+# Known mistakes
+
+
+def without_gradient_at_row_0(x: Tensor, table: Tensor) -> Tensor:
+    return added(x, torch.cat([table[:1].detach(), table[1:]]))
+
+
+TestLearnedPositions.mistakes = {
+    **{sentence: on_weight(add) for sentence, add in WRONG_WAYS_TO_ADD.items()},
+    "Row 0 gets no gradient, as if it were a padding row. Position 0 is learned like any other.": (
+        on_weight(without_gradient_at_row_0)
+    ),
+}

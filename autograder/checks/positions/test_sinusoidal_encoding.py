@@ -1,5 +1,8 @@
+"""The table of sines and cosines. The formula is checked loosely, and its precision separately."""
+
 import math
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,23 +20,22 @@ def wave(column: int, angle: Any) -> Any:
     return np.cos(angle) if column % 2 else np.sin(angle)
 
 
-def table(entry: Callable[[Any, int, int], Any]) -> Any:
+def entry(pos: Any, column: int, width: int, base: float = 10000) -> Any:
+    """The docstring's formula."""
+    return wave(column, angle(pos, column, width, base))
+
+
+def table(formula: Callable[[Any, int, int], Any]) -> Any:
     """The table with these entries, by position, column and width."""
 
     def build(max_seq_len: int, embed_dim: int, device: Any = None) -> Tensor:
-        columns = [entry(np.arange(max_seq_len), c, embed_dim) for c in range(embed_dim)]
+        columns = [formula(np.arange(max_seq_len), c, embed_dim) for c in range(embed_dim)]
         return torch.from_numpy(np.stack(columns, axis=1))
 
     return build
 
 
-def entry(pos: Any, column: int, width: int) -> Any:
-    """The docstring's formula."""
-    return wave(column, angle(pos, column, width))
-
-
-def in_blocks(pos: Any, column: int, width: int) -> Any:
-    return entry(pos, [*range(0, width, 2), *range(1, width, 2)][column], width)
+sinusoids = table(entry)
 
 
 def tolerance(max_seq_len: int, embed_dim: int) -> Tensor:
@@ -45,73 +47,7 @@ def tolerance(max_seq_len: int, embed_dim: int) -> Tensor:
 
 
 class TestSinusoidalEncoding(OnAnyDevice):
-    reference = staticmethod(table(entry))
-
-    mistakes = {
-        "All the sines come first, then all the cosines. They have to alternate.": table(in_blocks),
-        "Sine and cosine are swapped: the even columns hold the sines.": (
-            table(lambda pos, c, d: wave(c + 1, angle(pos, c, d)))
-        ),
-        "Every column is a sine. The odd ones hold cosines.": (
-            table(lambda pos, c, d: wave(0, angle(pos, c, d)))
-        ),
-        "Every column is a cosine. The even ones hold sines.": (
-            table(lambda pos, c, d: wave(1, angle(pos, c, d)))
-        ),
-        "The positions count from 1. They start at 0.": table(lambda p, c, d: entry(p + 1, c, d)),
-        "Each column has a frequency of its own. A cosine shares its angle with a sine.": (
-            table(lambda pos, c, d: wave(c, pos / 10000 ** (c / d)))
-        ),
-        "The exponent is twice the column's number over d. In 2i/d, i counts pairs of columns.": (
-            table(lambda pos, c, d: wave(c, pos / 10000 ** (2 * c / d)))
-        ),
-        "The exponent is doubled twice: the number of an even column is 2i already.": (
-            table(lambda pos, c, d: wave(c, angle(pos, c, d, 10000**2)))
-        ),
-        "The exponent is i/d, where the formula has 2i/d.": (
-            table(lambda pos, c, d: wave(c, angle(pos, c, d, 100)))
-        ),
-        "The position is multiplied by the power of 10000, not divided: a sign is lost.": (
-            table(lambda pos, c, d: wave(c, angle(pos, c, d, 1e-4)))
-        ),
-        "The base is 1,000, not 10,000.": table(lambda p, c, d: wave(c, angle(p, c, d, 1e3))),
-        "The base is 100,000, not 10,000.": table(lambda p, c, d: wave(c, angle(p, c, d, 1e5))),
-        "The logarithm of 10000 is taken to base 10, but exp undoes only the natural one.": (
-            table(lambda pos, c, d: wave(c, angle(pos, c, d, math.exp(4))))
-        ),
-        "Every column has the same frequency: the exponent is 0, as // makes it.": (
-            table(lambda pos, c, d: wave(c, pos))
-        ),
-        "The pairs count from 1, so the first frequency is skipped. i starts at 0.": (
-            table(lambda pos, c, d: entry(pos, c + 2, d))
-        ),
-        "The exponent runs all the way to 1. With 2i/d it stops one step short.": (
-            table(lambda pos, c, d: entry(pos, c, max(2 * ((d - 1) // 2), 1)))
-        ),
-        "The exponent is divided by the number of positions, not by the width.": (
-            lambda max_seq_len, embed_dim, **_: table(lambda p, c, d: entry(p, c, max_seq_len))(
-                max_seq_len, embed_dim
-            )
-        ),
-        "An odd width is rounded up in the exponent. The formula divides by embed_dim itself.": (
-            table(lambda pos, c, d: entry(pos, c, d + d % 2))
-        ),
-        "An odd width is rounded down in the exponent. The formula divides by embed_dim itself.": (
-            table(lambda pos, c, d: entry(pos, c, max(d - d % 2, 1)))
-        ),
-        "The last column of an odd width is left at zero. It holds a sine.": (
-            table(lambda pos, c, d: entry(pos, c, d) * (c < d - d % 2))
-        ),
-        "An odd width loses its last column. It ends on a sine with no cosine.": (
-            lambda max_seq_len, embed_dim, **_: table(entry)(max_seq_len, embed_dim)[
-                :, : embed_dim // 2 * 2
-            ]
-        ),
-    }
-    errors = {
-        r"(?s)(expanded size|could not broadcast).*\n.*(1::2|cos)": "There are not as many cosines "
-        "as columns for them. An odd width has one cosine column fewer than it has sine columns.",
-    }
+    reference = staticmethod(sinusoids)
 
     @staticmethod
     def case(about: str, max_seq_len: int, embed_dim: int, **device: str) -> Case:
@@ -151,3 +87,79 @@ class TestSinusoidalEncoding(OnAnyDevice):
         """Is right to float32's precision, up to position 8,191"""
         yield self.case("", 30, 8).within(tolerance(30, 8))
         yield self.case("8,192 positions", 8192, 6).within(tolerance(8192, 6))
+
+
+# Known mistakes
+
+
+def in_blocks(pos: Any, column: int, width: int) -> Any:
+    return entry(pos, [*range(0, width, 2), *range(1, width, 2)][column], width)
+
+
+def with_base(base: float) -> Any:
+    return table(partial(entry, base=base))
+
+
+def divided_by_length(max_seq_len: int, embed_dim: int, device: Any = None) -> Tensor:
+    return table(lambda pos, column, _: entry(pos, column, max_seq_len))(max_seq_len, embed_dim)
+
+
+def without_odd_column(max_seq_len: int, embed_dim: int, device: Any = None) -> Tensor:
+    return sinusoids(max_seq_len, embed_dim)[:, : embed_dim - embed_dim % 2]
+
+
+TestSinusoidalEncoding.mistakes = {
+    "All the sines come first, then all the cosines. They have to alternate.": table(in_blocks),
+    "Sine and cosine are swapped: the even columns hold the sines.": (
+        table(lambda pos, c, d: wave(c + 1, angle(pos, c, d)))
+    ),
+    "Every column is a sine. The odd ones hold cosines.": (
+        table(lambda pos, c, d: wave(0, angle(pos, c, d)))
+    ),
+    "Every column is a cosine. The even ones hold sines.": (
+        table(lambda pos, c, d: wave(1, angle(pos, c, d)))
+    ),
+    "The positions count from 1. They start at 0.": table(lambda pos, c, d: entry(pos + 1, c, d)),
+    "Each column has a frequency of its own. A cosine shares its angle with a sine.": (
+        table(lambda pos, c, d: wave(c, pos / 10000 ** (c / d)))
+    ),
+    "The exponent is twice the column's number over d. In 2i/d, i counts pairs of columns.": (
+        table(lambda pos, c, d: wave(c, pos / 10000 ** (2 * c / d)))
+    ),
+    "The exponent is doubled twice: the number of an even column is 2i already.": (
+        with_base(10000**2)
+    ),
+    "The exponent is i/d, where the formula has 2i/d.": with_base(100),
+    "The position is multiplied by the power of 10000, not divided: a sign is lost.": (
+        with_base(1e-4)
+    ),
+    "The base is 1,000, not 10,000.": with_base(1e3),
+    "The base is 100,000, not 10,000.": with_base(1e5),
+    "The logarithm of 10000 is taken to base 10, but exp undoes only the natural one.": (
+        with_base(math.exp(4))
+    ),
+    "Every column has the same frequency: the exponent is 0, as // makes it.": (
+        table(lambda pos, c, d: wave(c, pos))
+    ),
+    "The pairs count from 1, so the first frequency is skipped. i starts at 0.": (
+        table(lambda pos, c, d: entry(pos, c + 2, d))
+    ),
+    "The exponent runs all the way to 1. With 2i/d it stops one step short.": (
+        table(lambda pos, c, d: entry(pos, c, max(2 * ((d - 1) // 2), 1)))
+    ),
+    "The exponent is divided by the number of positions, not by the width.": divided_by_length,
+    "An odd width is rounded up in the exponent. The formula divides by embed_dim itself.": (
+        table(lambda pos, c, d: entry(pos, c, d + d % 2))
+    ),
+    "An odd width is rounded down in the exponent. The formula divides by embed_dim itself.": (
+        table(lambda pos, c, d: entry(pos, c, max(d - d % 2, 1)))
+    ),
+    "The last column of an odd width is left at zero. It holds a sine.": (
+        table(lambda pos, c, d: entry(pos, c, d) * (c < d - d % 2))
+    ),
+    "An odd width loses its last column. It ends on a sine with no cosine.": without_odd_column,
+}
+TestSinusoidalEncoding.errors = {
+    r"(?s)(expanded size|could not broadcast).*\n.*(1::2|cos)": "There are not as many cosines "
+    "as columns for them. An odd width has one cosine column fewer than it has sine columns.",
+}

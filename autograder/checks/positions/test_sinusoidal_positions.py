@@ -1,3 +1,5 @@
+"""A module that adds the sinusoidal table. Its buffer may have any name, so a probe finds it."""
+
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -6,14 +8,14 @@ from torch import Tensor
 
 from autograder.checking import Case, Draw, Failure, Trial, cases, clause
 from autograder.checks.positions import test_sinusoidal_encoding as encoding
-from autograder.checks.positions.test_learned_positions import ADDING, AddsPositions, added
-
-TABLE = encoding.TestSinusoidalEncoding
+from autograder.checks.positions.adding import WRONG_WAYS_TO_ADD, AddsPositions, added
 
 
 def module(
-    add: Callable[[Tensor, Tensor], Tensor] = added, table: Callable[..., Tensor] = TABLE.reference
+    add: Callable[[Tensor, Tensor], Tensor] = added,
+    table: Callable[..., Tensor] = encoding.sinusoids,
 ) -> Any:
+    """The docstring, so that a mistake can replace the table or the way it is added."""
     return lambda x, max_seq_len, embed_dim, **_: add(x, table(max_seq_len, embed_dim).to(x.dtype))
 
 
@@ -33,11 +35,6 @@ def keeps_dtype(subject: Any, x: Tensor, max_seq_len: int) -> bool:
 
 class TestSinusoidalPositions(AddsPositions):
     reference = staticmethod(module())
-    mistakes = {sentence: module(add) for sentence, add in ADDING.items()} | {
-        f"The table is wrong. {sentence}": module(table=table)
-        for sentence, table in TABLE.mistakes.items()
-    }
-    errors = TABLE.errors | AddsPositions.errors
 
     @staticmethod
     def case(draw: Draw, about: str, shape: tuple[int, ...], max_seq_len: int) -> Case:
@@ -79,3 +76,15 @@ class TestSinusoidalPositions(AddsPositions):
             )
         if not is_read:
             raise Failure("The module has a buffer, but `forward` takes its rows from elsewhere.")
+
+
+# Known mistakes
+
+TestSinusoidalPositions.mistakes = {
+    **{sentence: module(add=add) for sentence, add in WRONG_WAYS_TO_ADD.items()},
+    **{
+        f"The table is wrong. {sentence}": module(table=table)
+        for sentence, table in encoding.TestSinusoidalEncoding.mistakes.items()
+    },
+}
+TestSinusoidalPositions.errors = encoding.TestSinusoidalEncoding.errors | AddsPositions.errors

@@ -1,3 +1,5 @@
+"""Scaled tokens plus positions, then dropout. The sum is checked first, with dropout off."""
+
 import math
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -11,78 +13,37 @@ from autograder.checking.comparison import wrong_gradients
 from autograder.checking.declaration import evaluate
 from autograder.checks.dropout import RATE, DropoutContract, check_dropout, same, varied
 
-Weights = dict[str, Tensor]
 TOKENS, POSITIONS = "token_embedding.weight", "position_embedding.weight"
 
 
-def counting(ids: Tensor, first: int = 0) -> Tensor:
-    return torch.ones_like(ids).cumsum(-1) - 1 + first
+def counting(ids: Tensor) -> Tensor:
+    """Each token's position."""
+    return torch.ones_like(ids).cumsum(-1) - 1
 
 
-def combined_by(
-    combine: Callable[[Tensor, Tensor, int], Tensor] = lambda t, p, d: p.add(t, alpha=d**0.5),
+def scaled_sum(tokens: Tensor, positions: Tensor, dim: int) -> Tensor:
+    return positions.add(tokens, alpha=dim**0.5)
+
+
+def layer(
+    combine: Callable[[Tensor, Tensor, int], Tensor] = scaled_sum,
     rows: Callable[[Tensor], Tensor] = counting,
     padding_idx: int | None = None,
 ) -> Any:
-    def embed(token_ids: Tensor, weights: Weights, dropout: float = 0.1, **_: Any) -> Tensor:
+    """The docstring in eval mode, so that a mistake can replace any part of it."""
+
+    def embed(
+        token_ids: Tensor, weights: dict[str, Tensor], dropout: float = 0.1, **_: Any
+    ) -> Tensor:
         tokens = F.embedding(token_ids, weights[TOKENS], padding_idx)
-        return combine(tokens, F.embedding(rows(token_ids), weights[POSITIONS]), tokens.size(-1))
+        positions = F.embedding(rows(token_ids), weights[POSITIONS])
+        return combine(tokens, positions, tokens.size(-1))
 
     return embed
 
 
-def scaled_by(scale: Callable[[int], float]) -> Any:
-    return combined_by(lambda tokens, positions, dim: positions.add(tokens, alpha=scale(dim)))
-
-
 class TestTransformerEmbedding(DropoutContract):
-    reference = staticmethod(combined_by())
-
-    mistakes = {
-        "The tokens are not scaled by √embed_dim.": scaled_by(lambda dim: 1),
-        "The tokens are scaled by embed_dim, not by its root.": scaled_by(float),
-        "The tokens are divided by √embed_dim, as attention's scores are. Here it multiplies.": (
-            scaled_by(lambda dim: dim**-0.5)
-        ),
-        "√embed_dim is rounded down to a whole number.": scaled_by(math.isqrt),
-        "The scale is half of embed_dim, not its root: ** binds more tightly than /.": (
-            scaled_by(lambda dim: dim / 2)
-        ),
-        "The scale is the root of the sequence's length, not of embed_dim.": (
-            combined_by(lambda tokens, positions, _: tokens * tokens.size(1) ** 0.5 + positions)
-        ),
-        "The scale is the root of vocab_size, not of embed_dim.": (
-            lambda vocab_size, **given: scaled_by(lambda _: vocab_size**0.5)(**given)
-        ),
-        "The positions are scaled too. Only the tokens are, before the two are added.": (
-            combined_by(lambda tokens, positions, dim: (tokens + positions) * dim**0.5)
-        ),
-        "The positions are scaled instead of the tokens.": (
-            combined_by(lambda tokens, positions, dim: tokens + positions * dim**0.5)
-        ),
-        "The positions are never added.": combined_by(lambda tokens, _, dim: tokens * dim**0.5),
-        "The tokens are added twice. LearnedPositionalEmbedding returns its input plus the "
-        "positions, not the positions alone.": scaled_by(lambda dim: 2 * dim**0.5),
-        "The tokens come in twice, once unscaled. LearnedPositionalEmbedding returns its input "
-        "plus the positions, not the positions alone.": scaled_by(lambda dim: 1 + dim**0.5),
-        "Positions are counted from 1. They start at 0.": (
-            combined_by(rows=lambda ids: counting(ids, first=1))
-        ),
-        "The position table is looked up with the token ids, not with the positions.": (
-            combined_by(rows=lambda ids: ids)
-        ),
-        "Positions are counted along the batch axis. The sequence is axis 1.": (
-            combined_by(rows=lambda ids: counting(ids.T).T)
-        ),
-        "Every token gets the row of position 0.": combined_by(rows=torch.zeros_like),
-        "Token 0 is treated as padding and gets no gradient, but this layer has no padding.": (
-            combined_by(padding_idx=0)
-        ),
-    }
-    errors = {
-        r"(?s)size of tensor a.*\n.*pos": "The positions do not line up with the tokens. A "
-        "sequence may be shorter than max_seq_len, and its length is axis 1 of the ids.",
-    }
+    reference = staticmethod(layer())
 
     @staticmethod
     def case(draw: Draw, about: str, ids: Tensor, dim: int, spare: int = 2) -> Case:
@@ -151,3 +112,55 @@ class TestTransformerEmbedding(DropoutContract):
                     "and LearnedPositionalEmbedding promises no particular start."
                 )
                 raise Failure(cause, expected=0.02, got=round(std, 4))
+
+
+# Known mistakes
+
+
+def scaled_by(scale: Callable[[int], float]) -> Any:
+    return layer(lambda tokens, positions, dim: positions.add(tokens, alpha=scale(dim)))
+
+
+TestTransformerEmbedding.mistakes = {
+    "The tokens are not scaled by √embed_dim.": scaled_by(lambda dim: 1),
+    "The tokens are scaled by embed_dim, not by its root.": scaled_by(float),
+    "The tokens are divided by √embed_dim, as attention's scores are. Here it multiplies.": (
+        scaled_by(lambda dim: dim**-0.5)
+    ),
+    "√embed_dim is rounded down to a whole number.": scaled_by(math.isqrt),
+    "The scale is half of embed_dim, not its root: ** binds more tightly than /.": (
+        scaled_by(lambda dim: dim / 2)
+    ),
+    "The scale is the root of the sequence's length, not of embed_dim.": (
+        layer(lambda tokens, positions, _: tokens * tokens.size(1) ** 0.5 + positions)
+    ),
+    "The scale is the root of vocab_size, not of embed_dim.": (
+        lambda vocab_size, **given: scaled_by(lambda _: vocab_size**0.5)(**given)
+    ),
+    "The positions are scaled too. Only the tokens are, before the two are added.": (
+        layer(lambda tokens, positions, dim: (tokens + positions) * dim**0.5)
+    ),
+    "The positions are scaled instead of the tokens.": (
+        layer(lambda tokens, positions, dim: tokens + positions * dim**0.5)
+    ),
+    "The positions are never added.": layer(lambda tokens, _, dim: tokens * dim**0.5),
+    "The tokens are added twice. LearnedPositionalEmbedding returns its input plus the "
+    "positions, not the positions alone.": scaled_by(lambda dim: 2 * dim**0.5),
+    "The tokens come in twice, once unscaled. LearnedPositionalEmbedding returns its input "
+    "plus the positions, not the positions alone.": scaled_by(lambda dim: 1 + dim**0.5),
+    "Positions are counted from 1. They start at 0.": (layer(rows=lambda ids: counting(ids) + 1)),
+    "The position table is looked up with the token ids, not with the positions.": (
+        layer(rows=lambda ids: ids)
+    ),
+    "Positions are counted along the batch axis. The sequence is axis 1.": (
+        layer(rows=lambda ids: counting(ids.T).T)
+    ),
+    "Every token gets the row of position 0.": layer(rows=torch.zeros_like),
+    "Token 0 is treated as padding and gets no gradient, but this layer has no padding.": (
+        layer(padding_idx=0)
+    ),
+}
+TestTransformerEmbedding.errors = {
+    r"(?s)size of tensor a.*\n.*pos": "The positions do not line up with the tokens. A "
+    "sequence may be shorter than max_seq_len, and its length is axis 1 of the ids.",
+}

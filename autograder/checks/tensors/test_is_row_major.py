@@ -1,5 +1,8 @@
+"""Whether a shape and its strides are contiguous. The answer is only a bool, so it is also held
+to torch's verdict on a thousand small layouts."""
+
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 from typing import Any
 
@@ -14,32 +17,8 @@ def contiguous(shape: Sizes, strides: Sizes) -> bool:
     return torch.empty_strided(shape, strides).is_contiguous()
 
 
-def fresh(shape: Sizes) -> Sizes:
+def row_major_strides(shape: Sizes) -> Sizes:
     return torch.empty(shape).stride()
-
-
-def on_axes(choose: Callable[[Sizes, Sizes], Any]) -> Any:
-    """The verdict on only some of the axes, or on the axes in another order."""
-
-    def mistake(shape: Sizes, strides: Sizes) -> bool:
-        axes = choose(shape, strides)
-        return contiguous(tuple(shape[i] for i in axes), tuple(strides[i] for i in axes))
-
-    return mistake
-
-
-def falling(strides: Sizes) -> bool:
-    return list(strides) == sorted(strides, reverse=True)
-
-
-def falling_to_one(shape: Sizes, strides: Sizes) -> bool:
-    walked = [stride for size, stride in zip(shape, strides, strict=True) if size > 1]
-    return walked == sorted({*walked, 1}, reverse=True) or not walked
-
-
-def by_next_axis(shape: Sizes, strides: Sizes) -> bool:
-    spans = [*map(math.prod, zip(shape[1:], strides[1:], strict=True)), 1]
-    return all(size == 1 or strides[i] == spans[i] for i, size in enumerate(shape))
 
 
 def verdicts(is_row_major: Any, layouts: list[tuple[Sizes, Sizes]]) -> list[Any]:
@@ -52,46 +31,6 @@ class TestIsRowMajor(Contract):
         operations="is_contiguous",
     )
     reference = staticmethod(contiguous)
-
-    mistakes = {
-        "The stride of an axis of size 1 is held against the layout. No step is ever taken along "
-        "such an axis, so its stride does not matter.": (
-            lambda shape, strides: strides == fresh(shape)
-        ),
-        "That is the test for column-major order. In row-major order the last axis is the "
-        "fastest.": on_axes(lambda shape, _: range(len(shape))[::-1]),
-        "The axes are accepted in any order, so a transposed tensor passes. It has no gaps, but "
-        "reading it in order jumps about in memory.": (
-            on_axes(lambda shape, strides: sorted(range(len(shape)), key=lambda i: -strides[i]))
-        ),
-        "Only the last axis is looked at. Each earlier stride has to fit as well.": (
-            on_axes(lambda shape, _: range(len(shape))[-1:])
-        ),
-        "The first axis is never looked at. Its stride has to fit as well.": (
-            on_axes(lambda shape, _: range(1, len(shape)))
-        ),
-        "Only the last two axes are looked at. Each earlier stride has to fit as well.": (
-            on_axes(lambda shape, _: range(len(shape))[-2:])
-        ),
-        "Any strides that fall from left to right are accepted, but those can leave gaps.": (
-            lambda shape, strides: falling(strides)
-        ),
-        "Any strides that fall from left to right and end in 1 are accepted, but those can leave "
-        "gaps.": lambda shape, strides: falling(strides) and strides[-1] == 1,
-        "Apart from axes of size 1, any strides that fall from left to right and end in 1 are "
-        "accepted, but those can leave gaps.": falling_to_one,
-        "Each stride is worked out from the next axis's stride, even if that axis has size 1. Its "
-        "stride may be anything, so nothing can be built on it.": by_next_axis,
-        "The strides are compared only with each other, so evenly spaced gaps pass. The fastest "
-        "axis has to move by exactly one element.": lambda shape, strides: contiguous(
-            shape, tuple(stride // (math.gcd(*strides) or 1) for stride in strides)
-        ),
-        "A stride of 0 is let through. On an axis longer than 1 it reads the same elements "
-        "again.": on_axes(lambda _, strides: [i for i, stride in enumerate(strides) if stride]),
-        "The verdict is the wrong way round.": (
-            lambda shape, strides: not contiguous(shape, strides)
-        ),
-    }
 
     @cases(
         points=4,
@@ -107,7 +46,7 @@ class TestIsRowMajor(Contract):
         yield Case("a vector", shape=(draw.size(2, 9),), strides=(1,))
         for n_axes in (3, 4):
             shape = tuple(draw.size(2 + axis, 9) for axis in range(n_axes))
-            first, second, *rest = fresh(shape)
+            first, second, *rest = row_major_strides(shape)
             yield Case(f"{n_axes} axes", shape=shape, strides=(first, second, *rest))
             yield Case(
                 "a gap along the first axis", shape=shape, strides=(2 * first, second, *rest)
@@ -134,18 +73,22 @@ class TestIsRowMajor(Contract):
         yield Case("rows that overlap", shape=(2, 3), strides=(2, 1))
         yield Case("a single number with no axes", shape=(), strides=())
         many, large = (2, 3, 2, 2, 3, 2), (2, draw.size(300, 400), 3)
-        yield Case("6 axes", shape=many, strides=fresh(many))
-        yield Case("numbers above 256, where `is` and == differ", shape=large, strides=fresh(large))
+        yield Case("6 axes", shape=many, strides=row_major_strides(many))
+        yield Case(
+            "numbers above 256, where `is` and == differ",
+            shape=large,
+            strides=row_major_strides(large),
+        )
 
     @clause("unusual", order=3, fresh=False)
     def test_untouched(self, trial: Trial) -> None:
         """Leaves lists as they were"""
         trial.require_working()
         for case, outcome in trial.returned([Case(shape=[2, 3], strides=[3, 1])]).items():
-            for name in outcome["modified"]:
+            if modified := outcome["modified"]:
                 raise Failure(
-                    f"Your code changes the list `{name}`, which belongs to its caller. reverse(), "
-                    "pop() and del change a list in place.",
+                    f"Your code changes the list `{modified[0]}`, which belongs to its caller. "
+                    "reverse(), pop() and del change a list in place.",
                     case,
                 )
 
@@ -153,7 +96,7 @@ class TestIsRowMajor(Contract):
     def test_small_layouts(self, trial: Trial) -> None:
         """Is right on each of a thousand small layouts"""
         trial.require_working()
-        if any(map(trial.failure, trial.every_case())):
+        if any(trial.failure(case) for case in trial.every_case()):
             return  # already charged
         layouts = [
             (shape, strides)
@@ -163,4 +106,74 @@ class TestIsRowMajor(Contract):
         ]
         for (shape, strides), verdict in zip(layouts, trial.run(verdicts, layouts), strict=True):
             if verdict is not contiguous(shape, strides):
-                trial.expect([Case(shape=shape, strides=strides)])
+                trial.expect([Case(shape=shape, strides=strides)])  # to name the mistake
+
+
+# Known mistakes
+
+
+def on_axes(choose: Callable[[Sizes, Sizes], Sequence[int]]) -> Any:
+    """The verdict on only some of the axes, or on the axes in another order."""
+
+    def mistake(shape: Sizes, strides: Sizes) -> bool:
+        axes = choose(shape, strides)
+        return contiguous(tuple(shape[i] for i in axes), tuple(strides[i] for i in axes))
+
+    return mistake
+
+
+def falling(strides: Sizes) -> bool:
+    return list(strides) == sorted(strides, reverse=True)
+
+
+def falling_to_one(shape: Sizes, strides: Sizes) -> bool:
+    walked = [stride for size, stride in zip(shape, strides, strict=True) if size > 1]
+    return walked == sorted({*walked, 1}, reverse=True) or not walked
+
+
+def by_next_axis(shape: Sizes, strides: Sizes) -> bool:
+    spans = [size * stride for size, stride in zip(shape, strides, strict=True)]
+    needed = [*spans[1:], 1]
+    return all(size == 1 or strides[axis] == needed[axis] for axis, size in enumerate(shape))
+
+
+def without_even_gaps(shape: Sizes, strides: Sizes) -> bool:
+    gap = math.gcd(*strides) or 1
+    return contiguous(shape, tuple(stride // gap for stride in strides))
+
+
+TestIsRowMajor.mistakes = {
+    "The stride of an axis of size 1 is held against the layout. No step is ever taken along "
+    "such an axis, so its stride does not matter.": (
+        lambda shape, strides: strides == row_major_strides(shape)
+    ),
+    "That is the test for column-major order. In row-major order the last axis is the "
+    "fastest.": on_axes(lambda shape, _: range(len(shape))[::-1]),
+    "The axes are accepted in any order, so a transposed tensor passes. It has no gaps, but "
+    "reading it in order jumps about in memory.": (
+        on_axes(lambda shape, strides: sorted(range(len(shape)), key=lambda i: -strides[i]))
+    ),
+    "Only the last axis is looked at. Each earlier stride has to fit as well.": (
+        on_axes(lambda shape, _: range(len(shape))[-1:])
+    ),
+    "The first axis is never looked at. Its stride has to fit as well.": (
+        on_axes(lambda shape, _: range(1, len(shape)))
+    ),
+    "Only the last two axes are looked at. Each earlier stride has to fit as well.": (
+        on_axes(lambda shape, _: range(len(shape))[-2:])
+    ),
+    "Any strides that fall from left to right are accepted, but those can leave gaps.": (
+        lambda shape, strides: falling(strides)
+    ),
+    "Any strides that fall from left to right and end in 1 are accepted, but those can leave "
+    "gaps.": lambda shape, strides: falling(strides) and strides[-1] == 1,
+    "Apart from axes of size 1, any strides that fall from left to right and end in 1 are "
+    "accepted, but those can leave gaps.": falling_to_one,
+    "Each stride is worked out from the next axis's stride, even if that axis has size 1. Its "
+    "stride may be anything, so nothing can be built on it.": by_next_axis,
+    "The strides are compared only with each other, so evenly spaced gaps pass. The fastest "
+    "axis has to move by exactly one element.": without_even_gaps,
+    "A stride of 0 is let through. On an axis longer than 1 it reads the same elements "
+    "again.": on_axes(lambda _, strides: [i for i, stride in enumerate(strides) if stride]),
+    "The verdict is the wrong way round.": (lambda shape, strides: not contiguous(shape, strides)),
+}
