@@ -9,15 +9,16 @@ import sys
 import zipfile
 from pathlib import Path
 
-from autograder.course import PACKAGE, select
+from autograder.course import select
 from autograder.worker.confinement import why_unavailable
+from tools import ROOT
 
 CORE = select(["core"])
 
 
 def samples() -> dict[str, dict[str, str]]:
     """The files that each sample student edits, by path below `exercises/`."""
-    full = {e.path: (PACKAGE.parent / "solutions" / e.path).read_text("utf-8") for e in CORE}
+    full = {e.path: (ROOT / "solutions" / e.path).read_text("utf-8") for e in CORE}
     partial = {exercise.path: full[exercise.path] for exercise in CORE[:3]}
     path = "transformer/layer_norm.py"
     partial[path] = full[path].replace("centred.square().mean(", "centred.var(")  # over n - 1
@@ -29,7 +30,19 @@ def run(command: str, folder: Path) -> None:
     subprocess.run([sys.executable, "-m", *shlex.split(command)], cwd=folder, check=True)
 
 
-def main(demo: Path = PACKAGE.parent / "demo") -> None:
+def show_results(course: Path) -> None:
+    print()
+    with (course / "grades.csv").open(encoding="utf-8", newline="") as grades:
+        for row in csv.DictReader(grades):
+            print(f"{row['student_id']:<10}{float(row['score']):g}/{float(row['max_score']):g}")
+    shown = Path(os.path.relpath(course))
+    print(f"\ngradebook {shown / 'gradebook.db'}")
+    print(f"CSV       {shown / 'grades.csv'}")
+    print(f"feedback  {shown / 'feedback/partial/workbook/workbook.html'}, one for each student")
+    print(f"\nFor a class page too: autograder grade-class {shown / 'submitted'} --course {shown}")
+
+
+def main(demo: Path = ROOT / "demo") -> None:
     shutil.rmtree(demo, ignore_errors=True)
     demo.mkdir()
     course = demo / "course"
@@ -46,16 +59,7 @@ def main(demo: Path = PACKAGE.parent / "demo") -> None:
     run(f"nbgrader autograde workbook{unconfined}", course)
     run("nbgrader generate_feedback workbook --log-level=WARN", course)
     run("nbgrader export --log-level=WARN", course)
-
-    print()
-    with (course / "grades.csv").open(encoding="utf-8", newline="") as grades:
-        for row in csv.DictReader(grades):
-            print(f"{row['student_id']:<10}{float(row['score']):g}/{float(row['max_score']):g}")
-    shown = Path(os.path.relpath(course))
-    print(f"\ngradebook {shown / 'gradebook.db'}")
-    print(f"CSV       {shown / 'grades.csv'}")
-    print(f"feedback  {shown / 'feedback/partial/workbook/workbook.html'}, one for each student")
-    print(f"\nFor a class page too: autograder grade-class {shown / 'submitted'} --course {shown}")
+    show_results(course)
 
 
 if __name__ == "__main__":

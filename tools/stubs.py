@@ -6,8 +6,9 @@ import sys
 from pathlib import Path
 
 from autograder.course import EXERCISES
+from tools import ROOT
 
-ROOT = Path(__file__).parent.parent
+# A region holds no second BEGIN, so that a lost END is noticed.
 SOLUTION = re.compile(r"### BEGIN SOLUTION\n(?:(?!BEGIN SOLUTION).)*?### END SOLUTION", re.DOTALL)
 
 

@@ -5,7 +5,7 @@ import pytest
 from autograder.course import EXERCISES
 from autograder.submission import read_submission
 from autograder.submission.importer import Importer
-from tools.stubs import ROOT
+from tools import ROOT
 
 
 @pytest.fixture(scope="module")

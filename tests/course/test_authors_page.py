@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from tools.stubs import ROOT
+from tools import ROOT
 
 PAGE = (ROOT / "docs/authors.md").read_text("utf-8")
 

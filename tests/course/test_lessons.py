@@ -5,7 +5,7 @@ import re
 import pytest
 
 from autograder.course import EXERCISES, select
-from tools.stubs import ROOT
+from tools import ROOT
 
 LESSONS = {
     each.chapter: (ROOT / "exercises" / each.chapter / "README.md").read_text("utf-8")

@@ -8,7 +8,8 @@ import shutil
 import pytest
 
 from autograder.course import EXERCISES, STUBS
-from tools.stubs import ROOT, make_stub, write_stubs
+from tools import ROOT
+from tools.stubs import make_stub, write_stubs
 
 each_exercise = pytest.mark.parametrize("exercise", EXERCISES.values(), ids=list(EXERCISES))
 

@@ -2,7 +2,6 @@
 
 import ast
 import copy
-import re
 from collections.abc import Iterator
 
 SWAPS: dict[type, type] = {
@@ -25,10 +24,28 @@ SWAPS: dict[type, type] = {
     ast.And: ast.Or,
     ast.Or: ast.And,
 }
-LOOKALIKES = {"sin": "cos", "cos": "sin", "mean": "sum", "sum": "mean", "tril": "triu"}
-LOOKALIKES |= {"ones": "zeros", "zeros": "ones", "reshape": "view", "argmax": "argmin"}
-TENSOR_MISTAKES = ["({}).detach()", "({}).mT", "({}) * 1.01", "({}).half().float()", "({}).cpu()"]
-TENSOR_MISTAKES += ["({}).float()", "({}).double()", "({}).squeeze()"]
+LOOKALIKES = {
+    "sin": "cos",
+    "cos": "sin",
+    "mean": "sum",
+    "sum": "mean",
+    "tril": "triu",
+    "ones": "zeros",
+    "zeros": "ones",
+    "reshape": "view",
+    "argmax": "argmin",
+}
+TENSOR_MISTAKES = [
+    "({}).detach()",
+    "({}).mT",
+    "({}) * 1.01",
+    "({}).half().float()",
+    "({}).cpu()",
+    "({}).float()",
+    "({}).double()",
+    "({}).squeeze()",
+]
+NOT_TENSORS = {"torch", "F", "nn", "np", "math", "self", "super()"}
 
 
 def mutants(text: str) -> dict[str, str]:
@@ -83,10 +100,9 @@ def _changes(node: ast.AST) -> Iterator[ast.AST]:
         case ast.Attribute(attr=name) if name in LOOKALIKES:
             yield but(attr=LOOKALIKES[name])
         case ast.Call(func=func, keywords=keywords):
-            yield from (but(keywords=[k for k in keywords if k is not out]) for out in keywords)
-            if isinstance(func, ast.Attribute) and not re.fullmatch(
-                r"torch|F|nn|np|math|self|super\(\)", ast.unparse(func.value)
-            ):
+            for dropped in keywords:
+                yield but(keywords=[keyword for keyword in keywords if keyword is not dropped])
+            if isinstance(func, ast.Attribute) and ast.unparse(func.value) not in NOT_TENSORS:
                 yield func.value  # the method is not called
         case ast.Expr() | ast.Raise():
             yield ast.Pass()

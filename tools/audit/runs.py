@@ -1,16 +1,15 @@
 """The audit of one exercise. A mutant stops at its first failure."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 from autograder.checking import Trial
 from autograder.checking.collection import Check
 from autograder.checking.plugin import Bench
 from autograder.checking.runner import checks_of, verdict
 from autograder.submission import Source, Submission, read_submission
+from tools import ROOT
 from tools.audit.mutants import mutants
 
-ROOT = Path(__file__).parents[2]
 SOLUTIONS = read_submission(ROOT / "solutions").answers
 
 
@@ -20,7 +19,7 @@ def survivors(id: str) -> tuple[int, list[str]]:
     public, _ = checks_of([id], None)[id]
     for name, text in every.items():
         bench = _bench(id, text)
-        if not next(_failures(public, bench.trial(id)), None):
+        if not any(_failures(public, bench.trial(id))):
             alive.append(name)
         bench.close()
     return len(every), alive
