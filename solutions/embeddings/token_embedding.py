@@ -42,10 +42,10 @@ class TokenEmbedding(nn.Module):
 
     def forward(self, token_ids: torch.Tensor) -> torch.Tensor:
         ### BEGIN SOLUTION
-        ids = token_ids.flatten()  # (n,)
+        ids = token_ids.flatten()  # (n,): an id with no axes would give a view of the table
         rows = self.weight[ids]  # (n, dim)
         if self.padding_idx is not None:
             is_padding = (ids == self.padding_idx).unsqueeze(-1)  # (n, 1)
-            rows = torch.where(is_padding, rows.detach(), rows)
+            rows = torch.where(is_padding, rows.detach(), rows)  # same values, no gradient
         return rows.reshape(*token_ids.shape, -1)
         ### END SOLUTION

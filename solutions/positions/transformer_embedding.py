@@ -40,7 +40,7 @@ class TransformerEmbedding(nn.Module):
         self.token_embedding = TokenEmbedding(vocab_size, embed_dim)
         self.position_embedding = LearnedPositionalEmbedding(max_seq_len, embed_dim)
         self.dropout = nn.Dropout(dropout)
-        for table in self.parameters():
+        for table in self.parameters():  # learned positions may have started with any values
             nn.init.normal_(table, std=0.02)
         ### END SOLUTION
 
