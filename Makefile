@@ -3,7 +3,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: grade watch hint reset submit lab release demo stubs lint test test-all audit bench
+.PHONY: grade watch hint reset submit lab
 
 grade watch hint reset: .venv/student.ok
 	@$(BIN)/autograder $@ $(E)
@@ -13,6 +13,21 @@ submit: .venv/student.ok
 
 lab: .venv/lab.ok
 	@$(BIN)/autograder lab $(or $(ARGS),plots)
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else \
+		"Python 3.11 or later is needed. Name one, as in: make PYTHON=python3.12")'
+	@$(PYTHON) -m venv .venv
+
+.PRECIOUS: .venv/%.ok
+.venv/%.ok: | $(BIN)/python
+	@echo "Installing the $* libraries into .venv. This can take a few minutes."
+	@$(BIN)/python -m pip install -c constraints.txt -e ".$(if $(filter-out student,$*),[$*])" \
+		> .venv/install.log 2>&1 || { tail -n 20 .venv/install.log; exit 1; }
+	@touch $@ .venv/student.ok
+
+# The students' zip has only what is above this line.
+.PHONY: release demo stubs lint test test-all audit bench
 
 release: .venv/instructor.ok
 	@$(BIN)/autograder release $(E)
@@ -41,14 +56,5 @@ audit: .venv/dev.ok
 bench: .venv/dev.ok
 	@$(BIN)/python -m benchmarks $(ARGS)
 
-$(BIN)/python:
-	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else \
-		"Python 3.11 or later is needed. Name one, as in: make PYTHON=python3.12")'
-	@$(PYTHON) -m venv .venv
-
-.PRECIOUS: .venv/%.ok
-.venv/%.ok: pyproject.toml constraints.txt | $(BIN)/python
-	@echo "Installing the $* libraries into .venv. This can take a few minutes."
-	@$(BIN)/python -m pip install -c constraints.txt -e ".$(if $(filter-out student,$*),[$*])" \
-		> .venv/install.log 2>&1 || { tail -n 20 .venv/install.log; exit 1; }
-	@touch $@ .venv/student.ok
+# Install again when these change. Not so for students: an unzipped file may be dated in the future.
+.venv/student.ok .venv/lab.ok .venv/instructor.ok .venv/dev.ok: pyproject.toml constraints.txt

@@ -1,1 +1,13 @@
-"""What an instructor runs."""
+"""What an instructor runs. Imports point down this list.
+
+commands.py     the options of `release` and `grade-class`
+release.py      makes an assignment
+grade_class.py  grades a download
+plugins.py      has nbgrader's own commands use this grader
+zips/           what `release` packs: for students, and for Gradescope
+batch/          grades many students: a job for each, and one writer
+reports/        what grading gives people: pages, spreadsheets and upload files
+intake/         from what was handed in to a list of students
+course_folder/  what is stored: nbgrader's config and gradebook, and our records beside them
+templates/      the text of the pages, and of the zips' README and scripts
+"""

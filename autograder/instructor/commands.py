@@ -1,6 +1,7 @@
 """The instructor's commands. Each imports nbgrader itself, so that `--help` stays quick."""
 
 import os
+import sys
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
@@ -36,14 +37,15 @@ def release(
     ] = False,
 ) -> None:
     """Make an nbgrader assignment, and the zip to hand out."""
-    _require_nbgrader()
-    from autograder.instructor.gradescope import write_zip
+    _prepare_nbgrader()
     from autograder.instructor.release import parse_due, release
+    from autograder.instructor.zips.gradescope import write_zip
 
     exercises, when = course.select(selection or ()), parse_due(due) if due else None
     released = release(exercises, name, folder, due=when, late_penalty=late_penalty)
     size = f"{terminal.counted(len(exercises), 'exercise')}, {released.max_score} points"
-    terminal.show(f"Released {name}: {size}{f', due {when.isoformat()}' if when else ''}.")
+    deadline = f", due {when.isoformat()}" if when else ""
+    terminal.show(f"Released {name}: {size}{deadline}.")
     terminal.show(f"  hand out      {os.path.relpath(released.output('student.zip'))}")
     if gradescope:
         archive = write_zip(released, confined=not unconfined)
@@ -76,9 +78,9 @@ def grade_class(
     ] = False,
 ) -> None:
     """Grade a class into the gradebook, with feedback pages and a CSV."""
-    _require_nbgrader()
+    _prepare_nbgrader()
+    from autograder.instructor.batch.jobs import cluster, processes
     from autograder.instructor.grade_class import grade_class, summary
-    from autograder.instructor.jobs import cluster, processes
 
     with cluster(scheduler) if scheduler else processes(1 if student else jobs) as pool:
         outcome = grade_class(
@@ -96,9 +98,11 @@ def grade_class(
         raise typer.Exit(1)
 
 
-def _require_nbgrader() -> None:
+def _prepare_nbgrader() -> None:
     if not find_spec("nbgrader"):
         raise WorkbookError(
             "This command needs nbgrader. In the instructor's repository, run: "
             'pip install -c constraints.txt -e ".[instructor]"'
         )
+    # Half of nbgrader's import time is this optional part of jsonschema, which no notebook needs.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]

@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -13,16 +13,23 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from autograder.errors import WorkbookError
-from autograder.instructor.course_folder import layout_of, open_course, open_gradebook
-from autograder.instructor.gradebook import Ledger
-from autograder.instructor.intake import Intake, Student, take_in
-from autograder.instructor.jobs import Jobs
-from autograder.instructor.marks import Standing
-from autograder.instructor.pages import feedback_path, headcount, write_class_page, write_feedback
-from autograder.instructor.released import Released
-from autograder.instructor.runs import collected, grade_all, require_confinement
-from autograder.instructor.sites import write_uploads
-from autograder.instructor.spreadsheet import write_csv
+from autograder.instructor.batch.jobs import Jobs
+from autograder.instructor.batch.whole_class import grade_all, require_confinement
+from autograder.instructor.course_folder.assignment import Released
+from autograder.instructor.course_folder.config import layout_of, open_course
+from autograder.instructor.course_folder.gradebook import Ledger, open_gradebook
+from autograder.instructor.course_folder.standing import Standing
+from autograder.instructor.intake.from_download import take_in
+from autograder.instructor.intake.from_nbgrader import collected
+from autograder.instructor.intake.model import Intake, Student
+from autograder.instructor.reports.pages import (
+    feedback_path,
+    headcount,
+    write_class_page,
+    write_feedback,
+)
+from autograder.instructor.reports.spreadsheets import write_file_list, write_grades
+from autograder.instructor.reports.uploads import write_upload
 from autograder.terminal import counted
 
 Item = TypeVar("Item")
@@ -35,7 +42,7 @@ class Outcome:
     intake: Intake
     students: list[Standing]  # everyone in the gradebook
     new: int  # how many had changed since the last run
-    uploads: list[Path]
+    upload: Path | None
 
 
 def grade_class(
@@ -53,12 +60,8 @@ def grade_class(
     released = Released.load(layout_of(course), name)
     if confined:
         require_confinement(jobs, [released.layout.root, source.absolute()], "add --unconfined.")
-    with released.lock(), open_gradebook(course) as gradebook, ExitStack() as cleanup:
+    with released.lock(), open_gradebook(course) as gradebook, _scratch(released) as scratch:
         ledger = Ledger(gradebook, released, course.config)
-        scratch = released.home / "unpacked"
-        shutil.rmtree(scratch, ignore_errors=True)
-        scratch.mkdir()
-        cleanup.callback(shutil.rmtree, scratch, ignore_errors=True)
         if source.resolve() != (released.layout.root / course.submitted_directory).resolve():
             intake = take_in(source.absolute(), scratch, pattern=pattern, roster=roster)
         elif roster or pattern:
@@ -71,19 +74,26 @@ def grade_class(
         chosen = _chosen(intake.students, only, source)
 
         results = grade_all(chosen, ledger, jobs, confined=confined, force=bool(only))
-        new = sum(is_new for _, is_new in _shown(results, len(chosen), "Grading"))
+        new = sum(is_new for _, is_new in _with_progress(results, len(chosen), "Grading"))
 
         students = [ledger.standing(id) for id in ledger.student_ids()]
-        _write_grades(released, students)
-        _write_accounts(released, intake, students)
+        write_grades(released, students)
+        write_file_list(released, intake, students)
         write_class_page(released, students)
-        uploads = write_uploads(released, intake.site, students, roster)
-        marked = [each for each in students if each.marks and each.status != "not_graded"]
-        marked = [each for each in marked if not only or each.id == chosen[0].id]
-        pages = jobs.map(partial(write_feedback, released), marked)
-        for _, page in _shown(pages, len(marked), "Feedback"):
-            page.result()
-    return Outcome(released, intake, students, new, uploads)
+        upload = write_upload(released, intake.site, students, roster)
+        _write_feedback(released, [ledger.standing(only)] if only else students, jobs)
+    return Outcome(released, intake, students, new, upload)
+
+
+@contextmanager
+def _scratch(released: Released) -> Iterator[Path]:
+    folder = released.home / "unpacked"
+    shutil.rmtree(folder, ignore_errors=True)  # left by a run that was killed
+    folder.mkdir()
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def _chosen(students: list[Student], only: str | None, source: Path) -> list[Student]:
@@ -96,48 +106,20 @@ def _chosen(students: list[Student], only: str | None, source: Path) -> list[Stu
     return students
 
 
-def _shown(steps: Iterable[Item], total: int, label: str) -> Iterator[Item]:
+def _write_feedback(released: Released, students: list[Standing], jobs: Jobs) -> None:
+    marked = [each for each in students if each.marks and each.status != "not_graded"]
+    pages = jobs.map(partial(write_feedback, released), marked)
+    for _, page in _with_progress(pages, len(marked), "Feedback"):
+        page.result()
+
+
+def _with_progress(steps: Iterable[Item], total: int, label: str) -> Iterator[Item]:
     console = Console(stderr=True)
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     with Progress(
         *columns, console=console, refresh_per_second=2, disable=not console.is_terminal
     ) as progress:
         yield from progress.track(steps, total, description=label)
-
-
-def _write_grades(released: Released, students: list[Standing]) -> None:
-    def row(student: Standing) -> dict[str, object]:
-        marks = student.marks
-        return {
-            "student_id": student.id,
-            "name": student.name,
-            "status": student.status,
-            "score": student.score,
-            "max_score": released.max_score,
-            "raw_score": student.raw_score,
-            "late": student.lateness,
-            "days_late": student.days_late or None,
-            "late_penalty": student.penalty,
-            "submitted_at": student.submitted_at and f"{student.submitted_at.isoformat()}Z",
-            "needs_review": "yes" if student.needs_review else None,
-            **{id: marks[id].score if marks else None for id in released.selection},
-            "note": student.reason,
-        }
-
-    rows = (row(student).values() for student in students)
-    write_csv(released.output("grades.csv"), [row(students[0]), *rows])
-
-
-def _write_accounts(released: Released, intake: Intake, students: list[Standing]) -> None:
-    """Say what became of every file in the download."""
-    standings = {student.id: student for student in students}
-    rows = [("file", "student_id", "outcome", "reason")]
-    for student in intake.students:
-        standing = standings.get(student.id)
-        outcome = (standing.status, standing.reason) if standing else ("not_graded", "")
-        rows += [(name, student.id, *outcome) for name in student.files]
-    rows += [(skipped.path, "", "skipped", skipped.reason) for skipped in intake.skipped]
-    write_csv(released.output("files.csv"), rows)
 
 
 def summary(outcome: Outcome) -> str:
@@ -155,10 +137,10 @@ def summary(outcome: Outcome) -> str:
     skipped = len(outcome.intake.skipped)
     places = [
         ("grades", released.output("grades.csv"), ""),
-        *(("upload", path, "") for path in outcome.uploads),
+        ("upload", outcome.upload, ""),
         ("class page", released.output("class.html"), ""),
         ("feedback", feedback_path(released, "STUDENT"), ""),
         ("files", released.output("files.csv"), f" ({skipped} skipped)" if skipped else ""),
     ]
-    lines += [f"  {label:<11}{os.path.relpath(path)}{note}" for label, path, note in places]
+    lines += [f"  {label:<11}{os.path.relpath(path)}{note}" for label, path, note in places if path]
     return "\n".join(lines)

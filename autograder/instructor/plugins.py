@@ -12,12 +12,13 @@ from traitlets import Bool
 from traitlets.config import Config, Configurable
 
 from autograder.errors import WorkbookError
-from autograder.instructor.course_folder import find_alembic, layout_of, open_gradebook
-from autograder.instructor.gradebook import Ledger
-from autograder.instructor.jobs import here
-from autograder.instructor.released import Released
-from autograder.instructor.runs import collected, grade_all, require_confinement
-from autograder.instructor.spreadsheet import write_csv
+from autograder.instructor.batch.jobs import here
+from autograder.instructor.batch.whole_class import grade_all, require_confinement
+from autograder.instructor.course_folder.assignment import Released
+from autograder.instructor.course_folder.config import layout_of
+from autograder.instructor.course_folder.gradebook import Ledger, find_alembic, open_gradebook
+from autograder.instructor.intake.from_nbgrader import collected
+from autograder.instructor.reports.spreadsheets import write_csv
 
 
 class Workbook(Configurable):
@@ -68,9 +69,8 @@ def _autograde(converter: Autograde) -> None:
         raise WorkbookError(f"Nothing matches {released.folder('submitted', course.student_id)}")
     with released.lock(), open_gradebook(course) as gradebook:
         ledger = Ledger(gradebook, released, converter.config)
-        for result, _ in grade_all(
-            students, ledger, jobs, confined=confined, force=converter.force
-        ):
+        results = grade_all(students, ledger, jobs, confined=confined, force=converter.force)
+        for result, _ in results:
             if result.report:
                 converter.log.info("%s: %g/%d", result.id, result.report.score, released.max_score)
             else:
@@ -109,9 +109,8 @@ class Export(ExportPlugin):
             if self.student and student.id not in map(str, self.student):
                 continue
             attempt = attempts.get(student.id)
-            raw, penalty = (
-                (attempt.score, attempt.late_submission_penalty) if attempt else (0.0, 0.0)
-            )
+            raw = attempt.score if attempt else 0.0
+            penalty = attempt.late_submission_penalty if attempt else 0.0
             standing = ledger.standing(student.id) if ledger else None
             yield (
                 *(assignment.name, assignment.duedate, attempt and attempt.timestamp),

@@ -22,29 +22,21 @@ from traitlets.config import Config
 from autograder.course import PACKAGE, Exercise
 from autograder.errors import WorkbookError
 from autograder.grading import Private, grade_submission
-from autograder.instructor.course_folder import CONFIG, layout_of, open_course, open_gradebook
-from autograder.instructor.files import write_file
-from autograder.instructor.handout import write_handout
-from autograder.instructor.released import Released, read_solutions
+from autograder.instructor.course_folder.assignment import Released, read_solutions
+from autograder.instructor.course_folder.config import (
+    CONFIG,
+    add_our_plugins,
+    layout_of,
+    open_course,
+)
+from autograder.instructor.course_folder.files import write_file
+from autograder.instructor.course_folder.gradebook import open_gradebook
+from autograder.instructor.zips.handout import write_handout
 from autograder.notebook import build_notebook
 from autograder.submission import Source, Submission
 from autograder.submission.cells import ANSWER
 
-NEW_CONFIG = """\
-c = get_config()
-c.CourseDirectory.course_id = "transformer-workbook"
-"""
-# A course whose config fails loses all of its settings, so a missing grader must only warn.
-OUR_CONFIG = """
-# Added by `autograder release`. Autograding of other assignments is not affected.
-try:
-    from autograder.instructor.plugins import install
-except ImportError:
-    __import__("warnings").warn("Without transformer-workbook, its assignments cannot be graded.")
-else:
-    install(c)
-"""
-STUB_CONFIG = Config({"ClearSolutions": {"code_stub": {"python": "raise NotImplementedError"}}})
+_STUB_CONFIG = Config({"ClearSolutions": {"code_stub": {"python": "raise NotImplementedError"}}})
 
 
 def release(
@@ -71,12 +63,15 @@ def release(
     if late_penalty is not None:
         released = replace(released, late_penalty=late_penalty)
     solutions = read_solutions(checkout / "solutions")
-    _verify(released, Private(released.secret, checkout / "solutions/hidden", solutions))
+    _require_stubs_to_earn_nothing(exercises)
+    private = Private(released.secret, checkout / "solutions/hidden", solutions)
+    _require_solutions_to_pass(exercises, private)
+    _require_current_stubs(released, solutions)
 
     released.home.mkdir(parents=True, exist_ok=True)
     with released.lock(), open_gradebook(course) as gradebook:
         _write_private(released, checkout / "solutions", solutions)
-        _write_config(folder / CONFIG)
+        add_our_plugins(folder)
         dates = {"duedate": due.astimezone(UTC)} if due else {}
         gradebook.update_or_create_assignment(name, **dates)
         _generate(released, course, gradebook.engine.url.render_as_string(False), solutions)
@@ -98,19 +93,19 @@ def parse_due(text: str) -> datetime:
 
 def _plan(course: CourseDirectory, name: str, selection: list[str]) -> Released:
     """What to release, if the course can take it. A second release keeps the secret."""
-    layout, attempts = layout_of(course), None
+    layout, attempts = layout_of(course), {}
     if any((layout.root / file).exists() for file in (CONFIG, "gradebook.db")):
         with open_gradebook(course) as gradebook:
-            attempts = {each.name: each.num_submissions for each in gradebook.assignments}.get(name)
+            attempts = {each.name: each.num_submissions for each in gradebook.assignments}
     if name not in layout.released():
-        if attempts is not None or layout.folder("source", ".", name).exists():
+        if name in attempts or layout.folder("source", ".", name).exists():
             raise WorkbookError(
                 f"{layout.root} already has an assignment of its own called {name}. "
                 "Choose another with --name."
             )
         return Released(layout, name, selection, secrets.token_hex(32))
     earlier = Released.load(layout, name)
-    if selection != earlier.selection and (attempts or earlier.inboxes()):
+    if selection != earlier.selection and (attempts.get(name) or earlier.inboxes()):
         raise WorkbookError(
             f"{name} has submissions, so its exercises cannot change. Choose another --name, or "
             f"release the same ones: {' '.join(earlier.selection)}"
@@ -118,9 +113,7 @@ def _plan(course: CourseDirectory, name: str, selection: list[str]) -> Released:
     return replace(earlier, selection=selection)
 
 
-def _verify(released: Released, private: Private) -> None:
-    """Refuse unless the solutions earn full marks and the stubs none."""
-    exercises = released.exercises
+def _require_stubs_to_earn_nothing(exercises: Sequence[Exercise]) -> None:
     # The extra statement makes the stubs run; untouched ones would score 0 at sight.
     stubs = {each.id: Source(f"{each.stub}\npass\n", each.path) for each in exercises}
     for result in grade_submission(Submission(stubs), exercises).exercises:
@@ -129,6 +122,9 @@ def _verify(released: Released, private: Private) -> None:
                 f"Nothing was released: the stub of {result.id} earns {result.score:g} points. "
                 "Put all of its answer between the SOLUTION markers, and run: make stubs"
             )
+
+
+def _require_solutions_to_pass(exercises: Sequence[Exercise], private: Private) -> None:
     for result in grade_submission(private.solutions, exercises, private=private).exercises:
         if result.status != "passed" or result.score < result.max_score:
             reasons = "".join(f"\n  {check.name}\n{check.message}" for check in result.failures)
@@ -136,10 +132,13 @@ def _verify(released: Released, private: Private) -> None:
                 f"Nothing was released: the solution of {result.id} earns only {result.score:g} of "
                 f"{result.max_score}. Mend it or its checks.{reasons}"
             )
-    notebook = nbformat.from_dict(_source_notebook(released, private.solutions))
+
+
+def _require_current_stubs(released: Released, solutions: Submission) -> None:
+    notebook = nbformat.from_dict(_source_notebook(released, solutions))
     with suppress(RuntimeError):  # a marker without its partner leaves the cells as they were
-        ClearSolutions(config=STUB_CONFIG).preprocess(notebook, {})
-    if notebook.cells != build_notebook(released.name, exercises)["cells"]:
+        ClearSolutions(config=_STUB_CONFIG).preprocess(notebook, {})
+    if notebook.cells != build_notebook(released.name, released.exercises)["cells"]:
         raise WorkbookError("Nothing was released: the stubs are out of date. Run: make stubs")
 
 
@@ -161,14 +160,6 @@ def _write_private(released: Released, folder: Path, solutions: Submission) -> N
         write_file(released.home / source.path, source.text)
 
 
-def _write_config(path: Path) -> None:
-    if not path.exists():
-        write_file(path, NEW_CONFIG)
-    if b"autograder.instructor.plugins" not in path.read_bytes():
-        with path.open("a", encoding="utf-8") as config:
-            config.write(f"\n{OUR_CONFIG}")
-
-
 def _generate(
     released: Released, course: CourseDirectory, db_url: str, solutions: Submission
 ) -> None:
@@ -178,6 +169,6 @@ def _generate(
     log = logging.getLogger(__name__)
     log.setLevel(logging.ERROR)
     try:
-        GenerateAssignment(course, force=True, config=STUB_CONFIG.copy(), log=log).start()
+        GenerateAssignment(course, force=True, config=_STUB_CONFIG.copy(), log=log).start()
     except NbGraderException as error:
         raise WorkbookError(f"nbgrader could not generate {released.name}. {error}") from error

@@ -9,9 +9,9 @@ import psutil
 import pytest
 
 from autograder import WorkbookError
-from autograder.instructor import marking
-from autograder.instructor.course_folder import layout_of, open_course
-from autograder.instructor.released import Released
+from autograder.instructor.batch import one_student
+from autograder.instructor.course_folder.assignment import Released
+from autograder.instructor.course_folder.config import layout_of, open_course
 from tests.instructor.classroom import (
     BLANK,
     HALF,
@@ -44,13 +44,13 @@ def download(tmp_path):
 @pytest.fixture
 def graded(monkeypatch):
     """The submissions that reach the grader."""
-    calls, grade = [], marking.grade_submission
+    calls, grade = [], one_student.grade_submission
 
     def counted(submission, *arguments, **options):
         calls.append(submission)
         return grade(submission, *arguments, **options)
 
-    monkeypatch.setattr(marking, "grade_submission", counted)
+    monkeypatch.setattr(one_student, "grade_submission", counted)
     return calls
 
 
@@ -180,14 +180,14 @@ def test_a_canvas_zip_gives_its_late_flags_and_an_upload_file(folder, tmp_path):
 
 
 def test_a_fault_of_the_grader_is_no_mark_and_is_tried_again(folder, download, monkeypatch):
-    grade = marking.grade_submission
+    grade = one_student.grade_submission
 
     def faulty(submission, *arguments, **options):
         if submission.answers["layer_norm"].text == RIGHT["layer_norm"]:
             raise OSError("disk trouble")
         return grade(submission, *arguments, **options)
 
-    monkeypatch.setattr(marking, "grade_submission", faulty)
+    monkeypatch.setattr(one_student, "grade_submission", faulty)
     assert "disk trouble" in grade_class(download, folder, status=1)
     assert grades(folder)["full"]["status"] == "not_graded"
     assert scores(folder) == {"half": 10, "blank": 0}
@@ -230,7 +230,7 @@ def _alive(process):
 
 def test_where_code_cannot_be_confined_it_takes_a_flag(folder, download, monkeypatch):
     monkeypatch.setattr(
-        "autograder.instructor.jobs.why_unavailable", lambda *_: "no Landlock here."
+        "autograder.instructor.batch.jobs.why_unavailable", lambda *_: "no Landlock here."
     )
     command = ("grade-class", download, "--course", folder, "--jobs", 1)
     with pytest.raises(WorkbookError, match="(?s)no Landlock here.*--unconfined"):

@@ -145,7 +145,7 @@ def test_both_commands_keep_an_answer_out_of_the_course_folder(folder):
 
 def test_nothing_runs_unconfined_without_the_setting(folder, monkeypatch, capfd):
     monkeypatch.setattr(
-        "autograder.instructor.jobs.why_unavailable", lambda *_: "no Landlock here."
+        "autograder.instructor.batch.jobs.why_unavailable", lambda *_: "no Landlock here."
     )
     monkeypatch.setattr("tests.instructor.classroom.why_unavailable", lambda: None)
     hand_in(folder, "s1", notebook_of(HALF))

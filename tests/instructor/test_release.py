@@ -30,7 +30,7 @@ def checkout(tmp_path):
     copy = tmp_path / "checkout"
     for name in ("solutions", "exercises"):
         shutil.copytree(CHECKOUT / name, copy / name)
-    for name in ("pyproject.toml", "constraints.txt"):
+    for name in ("Makefile", "pyproject.toml", "constraints.txt"):
         shutil.copy(CHECKOUT / name, copy)
     return copy
 

@@ -1,0 +1,1 @@
+"""Grades many students: a job for each, and one writer."""

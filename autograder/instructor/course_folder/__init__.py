@@ -1,0 +1,1 @@
+"""What is stored. Only `config` and `gradebook` import nbgrader, which a job does without."""

@@ -1,0 +1,177 @@
+"""nbgrader's gradebook. Only the process that leads a run writes to it."""
+
+import os
+import sys
+import sysconfig
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+
+from nbgrader import api
+from nbgrader.coursedir import CourseDirectory
+from nbgrader.plugins import LateSubmissionPlugin
+from nbgrader.preprocessors import AssignLatePenalties
+from nbgrader.utils import parse_utc
+from sqlalchemy import select
+from sqlalchemy.engine import make_url
+from sqlalchemy.exc import DatabaseError
+from sqlalchemy.orm import load_only
+from traitlets.config import Config
+
+from autograder.errors import WorkbookError
+from autograder.instructor.course_folder.assignment import Released
+from autograder.instructor.course_folder.results import Result
+from autograder.instructor.course_folder.standing import Mark, Standing, days
+
+
+def find_alembic() -> None:
+    """nbgrader runs `alembic` from PATH, which lacks it unless the environment is activated."""
+    scripts, path = sysconfig.get_path("scripts"), os.environ.get("PATH", "")
+    if scripts not in path.split(os.pathsep):
+        os.environ["PATH"] = os.pathsep.join((scripts, path))
+
+
+@contextmanager
+def open_gradebook(course: CourseDirectory) -> Iterator[api.Gradebook]:
+    find_alembic()
+    url = make_url(course.db_url)
+    if url.get_backend_name() == "sqlite":
+        url = url.set(database=str(Path(course.root, url.database or "")))
+        url = url.update_query_dict({"timeout": "60"})  # wait for someone who is marking by hand
+    try:
+        with api.Gradebook(url, course.course_id) as gradebook:
+            yield gradebook
+    except DatabaseError as error:
+        raise WorkbookError(
+            f"The gradebook {course.db_url} cannot be used: {error.orig}. Close any program that "
+            "has it open, and run the command again. If an older nbgrader made it, back it up "
+            "and run: nbgrader db upgrade"
+        ) from error
+
+
+class Ledger:
+    """One assignment's part of the gradebook."""
+
+    def __init__(self, gradebook: api.Gradebook, released: Released, config: Config) -> None:
+        self.db, self.released, self.config = gradebook.db, released, config
+        try:
+            notebook = gradebook.find_notebook(released.name, released.name)
+        except api.MissingEntry as error:
+            raise WorkbookError(
+                f"The gradebook has no assignment called {released.name}. Release it again."
+            ) from error
+        self.assignment_id, self.notebook_id = notebook.assignment_id, notebook.id
+        # Exercise ids by cell id. Naming the cells lets a query use the gradebook's only index.
+        self.checks = {cell.id: cell.name.removesuffix("_check") for cell in notebook.grade_cells}
+        self.answers = {cell.id: cell.name for cell in notebook.solution_cells}
+
+    def student_ids(self) -> list[str]:
+        return sorted(self.db.scalars(select(api.Student.id)))
+
+    def enter(self, result: Result) -> None:
+        """Record the automatic scores in one transaction, and leave what was marked by hand."""
+        student = self.db.get(api.Student, result.id) or api.Student(id=result.id)
+        self.db.add(student)
+        if result.name and not (student.last_name or student.first_name):
+            student.last_name, student.first_name = _last_and_first(result.name)
+        if result.status in ("graded", "unreadable"):
+            notebook = self._attempt(result.id) or self._new_attempt(result.id)
+            notebook.assignment.timestamp = parse_utc(result.submitted_at)
+            scores = {id: verdict.score for id, verdict in result.by_exercise.items()}
+            for grade in self._grades(notebook):
+                score = scores.get(self.checks[grade.cell_id], 0.0)
+                if grade.auto_score != score:
+                    grade.auto_score = score
+                    grade.needs_manual_grade = grade.manual_score is not None or not scores
+            notebook.late_submission_penalty = self._penalty(notebook)
+        self.db.commit()
+
+    def standing(self, id: str) -> Standing:
+        student = self.db.get(api.Student, id)
+        result = Result.load(self.released, id) or Result(id)
+        name = result.name or " ".join(filter(None, (student.first_name, student.last_name)))
+        standing = Standing(id, name, result.site_id, result.status, result.reason, result.late)
+        if not (notebook := self._attempt(id)):
+            if result.status != "absent" or self.released.folder("submitted", id).exists():
+                standing.status = "not_graded"
+            return standing
+        if result.status == "absent":  # entered by hand
+            standing.status = "graded"
+        attempt = notebook.assignment
+        standing.submitted_at, standing.seconds_late = attempt.timestamp, _seconds_late(attempt)
+        if attempt.timestamp and attempt.assignment.duedate:
+            standing.late = standing.seconds_late > 0
+        standing.penalty = notebook.late_submission_penalty or 0.0
+        written = select(api.Comment.cell_id, api.Comment.manual_comment).where(
+            api.Comment.notebook_id == notebook.id, api.Comment.cell_id.in_(self.answers)
+        )
+        comments = {self.answers[cell]: comment for cell, comment in self.db.execute(written)}
+        for grade in self._grades(notebook):
+            exercise = self.checks[grade.cell_id]
+            by_hand = grade.score != (grade.auto_score or 0)
+            standing.marks[exercise] = Mark(grade.score, by_hand, comments.get(exercise))
+            standing.needs_review |= grade.needs_manual_grade
+        return standing
+
+    def _attempt(self, student: str) -> api.SubmittedNotebook | None:
+        query = select(api.SubmittedNotebook).join(api.SubmittedAssignment)
+        return self.db.scalar(
+            query.where(
+                api.SubmittedAssignment.assignment_id == self.assignment_id,
+                api.SubmittedAssignment.student_id == student,
+                api.SubmittedNotebook.notebook_id == self.notebook_id,
+            )
+        )
+
+    def _new_attempt(self, student: str) -> api.SubmittedNotebook:
+        """As `Gradebook.add_submission`, which would commit it before it had scores."""
+        notebook = api.SubmittedNotebook(
+            notebook_id=self.notebook_id,
+            assignment=api.SubmittedAssignment(
+                assignment_id=self.assignment_id, student_id=student
+            ),
+            grades=[api.Grade(cell_id=cell) for cell in self.checks],
+            comments=[api.Comment(cell_id=cell) for cell in self.answers],
+        )
+        self.db.add(notebook)
+        self.db.flush()
+        return notebook
+
+    def _grades(self, notebook: api.SubmittedNotebook) -> list[api.Grade]:
+        grade = api.Grade
+        wanted = (grade.auto_score, grade.manual_score, grade.score, grade.needs_manual_grade)
+        query = select(grade).options(load_only(grade.cell_id, *wanted))
+        mine = query.where(grade.notebook_id == notebook.id, grade.cell_id.in_(self.checks))
+        return list(self.db.scalars(mine))
+
+    def _penalty(self, notebook: api.SubmittedNotebook) -> float | None:
+        if not (late := _seconds_late(notebook.assignment)):
+            return None
+        if self.released.late_penalty:
+            penalty = self.released.max_score * days(late) * self.released.late_penalty / 100
+        else:
+            student = notebook.assignment.student_id
+            penalty = self._course_policy.late_submission_penalty(student, notebook.score, late)
+        return min(max(penalty or 0.0, 0.0), notebook.score)
+
+    @cached_property
+    def _course_policy(self) -> LateSubmissionPlugin:
+        """The late-submission plugin that the course's config names, or nbgrader's own."""
+        sys.path.append(str(self.released.layout.root))  # where a course keeps its own plugins
+        step = AssignLatePenalties(config=self.config)
+        return step.plugin_class(parent=step)
+
+
+def _seconds_late(attempt: api.SubmittedAssignment) -> float:
+    """nbgrader's own figure, which fails on an extension with no due date."""
+    return attempt.total_seconds_late if attempt.assignment.duedate else 0
+
+
+def _last_and_first(name: str) -> tuple[str, str | None]:
+    if "<" in name:  # the formgrader puts a name into its page unescaped, if it has both parts
+        return name, None
+    last, comma, first = name.partition(",")
+    if not comma:
+        first, _, last = name.rpartition(" ")
+    return last.strip(), first.strip() or None

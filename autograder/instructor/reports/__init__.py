@@ -1,0 +1,1 @@
+"""What grading gives people: pages, spreadsheets and upload files."""

@@ -1,0 +1,60 @@
+"""The CSV of grades and the CSV of files. A name in them stays text, whatever it holds."""
+
+import csv
+import io
+from collections.abc import Iterable
+from pathlib import Path
+
+from autograder.instructor.course_folder.assignment import Released
+from autograder.instructor.course_folder.files import write_file
+from autograder.instructor.course_folder.standing import Standing
+from autograder.instructor.intake.model import Intake
+
+
+def write_grades(released: Released, students: list[Standing]) -> None:
+    def row(student: Standing) -> dict[str, object]:
+        marks = student.marks
+        return {
+            "student_id": student.id,
+            "name": student.name,
+            "status": student.status,
+            "score": student.score,
+            "max_score": released.max_score,
+            "raw_score": student.raw_score,
+            "late": student.lateness,
+            "days_late": student.days_late or None,
+            "late_penalty": student.penalty,
+            "submitted_at": student.submitted_at and f"{student.submitted_at.isoformat()}Z",
+            "needs_review": "yes" if student.needs_review else None,
+            **{id: marks[id].score if marks else None for id in released.selection},
+            "note": student.reason,
+        }
+
+    rows = [row(student) for student in students]
+    write_csv(released.output("grades.csv"), [rows[0].keys(), *(each.values() for each in rows)])
+
+
+def write_file_list(released: Released, intake: Intake, students: list[Standing]) -> None:
+    """Say what became of every file in the download."""
+    standings = {student.id: student for student in students}
+    rows = [("file", "student_id", "outcome", "reason")]
+    for student in intake.students:
+        standing = standings.get(student.id)
+        outcome = (standing.status, standing.reason) if standing else ("not_graded", "")
+        rows += [(name, student.id, *outcome) for name in student.files]
+    rows += [(skipped.path, "", "skipped", skipped.reason) for skipped in intake.skipped]
+    write_csv(released.output("files.csv"), rows)
+
+
+def write_csv(path: Path, rows: Iterable[Iterable[object]]) -> None:
+    """Write the rows, header first, as UTF-8. Numbers stay numbers, and None is an empty cell."""
+    text = io.StringIO()
+    csv.writer(text).writerows(map(_inert, row) for row in rows)
+    write_file(path, text.getvalue())
+
+
+def _inert(cell: object) -> object:
+    """A leading apostrophe keeps a spreadsheet from running the text as a formula."""
+    if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")):
+        return f"'{cell}"
+    return cell

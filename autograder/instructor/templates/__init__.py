@@ -1,0 +1,15 @@
+"""The text of the pages, and of the zips' README and scripts."""
+
+import jinja2
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("autograder.instructor"),
+    autoescape=jinja2.select_autoescape(["html.j2"]),
+    trim_blocks=True,
+    keep_trailing_newline=True,
+)
+_TEMPLATES.filters["points"] = lambda score: f"{round(score, 2):g}"
+
+
+def render(template: str, **values: object) -> str:
+    return _TEMPLATES.get_template(template).render(**values)

@@ -1,0 +1,1 @@
+"""What `release` packs: for students, and for Gradescope."""

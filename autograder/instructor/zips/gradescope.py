@@ -1,0 +1,80 @@
+"""Gradescope's autograder: the zip that `release` writes, and the program that runs from it."""
+
+import io
+import json
+import stat
+import sys
+import zipfile
+from pathlib import Path
+from typing import Any
+
+from autograder.course import PACKAGE
+from autograder.errors import WorkbookError
+from autograder.grading import grade_submission
+from autograder.instructor.course_folder.assignment import Layout, Released
+from autograder.instructor.course_folder.files import write_file
+from autograder.instructor.reports.pages import explain
+from autograder.instructor.templates import render
+from autograder.instructor.zips.handout import grader_files
+from autograder.submission import list_files, read_files
+from autograder.worker.confinement import why_unavailable
+
+
+def write_zip(released: Released, *, confined: bool) -> Path:
+    """The grader and this assignment's private material, and nothing of any student's."""
+    home = released.home
+    private = [home / "release.json", *home.glob("hidden/**/*"), *home.glob("solutions/**/*")]
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name in ("setup.sh", "run_autograder"):
+            script = zipfile.ZipInfo(name)
+            script.create_system, script.external_attr = 3, (stat.S_IFREG | 0o755) << 16  # Unix
+            archive.writestr(script, render(f"{name}.j2", confined=confined))
+        for name, data in grader_files(PACKAGE.parent):
+            archive.writestr(name, data)
+        for file in private:
+            if file.is_file() and "__pycache__" not in file.parts:
+                archive.write(file, file.relative_to(released.layout.root))
+    write_file(path := released.output("gradescope.zip"), content.getvalue())
+    return path
+
+
+def results(root: Path, *, confined: bool) -> dict[str, Any]:
+    """What results.json holds, for the folders that Gradescope lays out under `root`."""
+    released = Released.load(Layout(root / "source", "", {}), None)
+    if confined and (reason := why_unavailable(released.home)):
+        return _unmarked(
+            f"Nothing was graded, through no fault of yours: please tell your instructor.\n\n"
+            f"Students' code cannot be confined here: {reason}\nUnconfined, it can read the "
+            "solutions and write its own score. To accept that, make the zip again with: "
+            "autograder release --gradescope --unconfined"
+        )
+    try:
+        submission = read_files(list_files(root / "submission"))
+    except WorkbookError as error:
+        return _unmarked(f"Your submission could not be read. {error}")
+    private = released.private()
+    report = grade_submission(submission, released.exercises, private=private, confined=confined)
+    tests = [
+        {
+            "name": result.id,
+            "score": result.score,
+            "max_score": result.max_score,
+            "status": "passed" if result.status == "passed" else "failed",
+            "output": explain(result),
+            "output_format": "text",
+            "visibility": "visible",
+        }
+        for result in report.exercises
+    ]
+    return {"score": report.score, "tests": tests}
+
+
+def _unmarked(reason: str) -> dict[str, Any]:
+    return {"score": 0, "output": reason, "output_format": "text"}
+
+
+if __name__ == "__main__":
+    root = Path(sys.argv[1])
+    outcome = results(root, confined="--unconfined" not in sys.argv)
+    write_file(root / "results/results.json", json.dumps(outcome))
