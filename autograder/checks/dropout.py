@@ -17,6 +17,7 @@ AXES = ("call", "sequence of the batch", "position", "feature")
 
 
 def in_mode(module: nn.Module, training: bool = False, **arguments: Any) -> Any:
+    """Call the module in eval mode, unless the case has a `training` argument."""
     return module.train(training)(*arguments.values())
 
 
@@ -35,7 +36,8 @@ def check_dropout(case: Case, got: Tensor, clean: Tensor, rate: float, site: str
     """`got`, of shape (calls, batch, seq, dim), has to be `clean` after dropout."""
     got = got.double()
     dropped = same(got, 0)
-    share, scale = dropped.double().mean().item(), (got / clean)[~dropped].median().item()
+    share = dropped.double().mean().item()
+    scale = (got / clean)[~dropped].median().item()
     if same(got, clean).all():
         raise Failure(
             f"In training mode, dropout has no effect on {site}. Is it given the probability, is "
@@ -70,6 +72,7 @@ class DropoutContract(ModuleContract):
 
     @staticmethod
     def ordinary(trial: Trial) -> Case:
+        """The largest ordinary case that the answer gets right."""
         return trial.working("values")[-1]
 
     @clause("eval", 1, order=2)
@@ -86,9 +89,10 @@ class DropoutContract(ModuleContract):
     @clause("dropout", order=2, fresh=False)
     def test_no_dropout(self, trial: Trial) -> None:
         """Drops nothing in training mode if dropout is 0"""
-        by_default: list[dict[str, float]] = [{}] if self.defaults()["dropout"] == 0 else []
-        for settings in ({"dropout": 0.0}, *by_default):
-            case = varied(self.ordinary(trial), training=True, **settings)
+        cases = [varied(self.ordinary(trial), training=True, dropout=0.0)]
+        if self.defaults()["dropout"] == 0:
+            cases.append(varied(self.ordinary(trial), training=True))
+        for case in cases:
             if failure := trial.difference(case, trial.outcome(case)):
                 cause = (
                     "With a dropout of 0, training mode has to give what eval mode gives. Is a "

@@ -1,4 +1,6 @@
-from collections.abc import Iterator
+"""`reshape_for_multihead`: a run of features for each head, as a view whatever the strides."""
+
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import torch
@@ -6,51 +8,26 @@ from torch import Tensor
 
 from autograder.checking import Case, Draw, Failure, TensorContract, Trial, cases, clause
 
+LAYOUTS = {
+    "contiguous": lambda tensor: tensor,
+    "a slice of a fused QKV": lambda tensor: tensor.repeat(1, 1, 3).chunk(3, dim=-1)[1],
+    "transposed": lambda tensor: tensor.transpose(0, 2).contiguous().transpose(0, 2),
+}
+
 
 def by_slicing(tensor: Tensor, n_heads: int) -> Tensor:
     return torch.stack(tensor.tensor_split(n_heads, dim=-1), dim=1)
 
 
-def follows_its_input(reshape: Any, tensor: Tensor, n_heads: int, layout: str) -> list[Tensor]:
+def after_a_change(reshape: Any, tensor: Tensor, n_heads: int, lay_out: Callable) -> list[Tensor]:
     """The input and the result, after the input has been changed."""
-    if layout == "a slice of a fused QKV":
-        tensor = tensor.repeat(1, 1, 3).chunk(3, dim=-1)[1]
-    elif layout == "transposed":
-        tensor = tensor.transpose(0, 2).contiguous().transpose(0, 2)
+    tensor = lay_out(tensor)
     result = reshape(tensor, n_heads)
     return [tensor.add_(1), result]
 
 
 class TestReshapeForMultihead(TensorContract):
     reference = staticmethod(by_slicing)
-
-    mistakes = {
-        "The heads come after the positions. The head axis has to come before the sequence axis.": (
-            lambda tensor, n_heads: by_slicing(tensor, n_heads).transpose(1, 2)
-        ),
-        "The heads come before the batch. The batch axis has to stay first.": (
-            lambda tensor, n_heads: by_slicing(tensor, n_heads).transpose(0, 1)
-        ),
-        "Each head has its positions and its features swapped.": (
-            lambda tensor, n_heads: by_slicing(tensor, n_heads).mT
-        ),
-        "The numbers are read straight into the final shape, so a head gets a run of positions and "
-        "not a run of features. A new shape alone never reorders axes.": (
-            lambda tensor, n_heads: tensor.reshape_as(by_slicing(tensor, n_heads))
-        ),
-        "Each head gets every n_heads-th feature, and not a run of neighbours: the two new axes "
-        "are split off in the wrong order.": (
-            lambda tensor, n_heads: torch.stack(
-                [tensor[..., h::n_heads] for h in range(n_heads)], 1
-            )
-        ),
-        "n_heads is used as the size of a head, and not as their number.": (
-            lambda tensor, n_heads: by_slicing(tensor, tensor.size(-1) // n_heads)
-        ),
-        "The batch and the heads are folded into one axis. They have to stay apart.": (
-            lambda tensor, n_heads: by_slicing(tensor, n_heads).flatten(0, 1)
-        ),
-    }
 
     @cases(points=3)
     def test_values(self, draw: Draw) -> Iterator[Case]:
@@ -72,12 +49,12 @@ class TestReshapeForMultihead(TensorContract):
     @clause("view", 2)
     def test_view(self, trial: Trial) -> None:
         """Returns a view of its input, not a copy"""
-        for layout in ("contiguous", "a slice of a fused QKV", "transposed"):
+        for layout, lay_out in LAYOUTS.items():
             for case in trial.working():
                 if layout != "contiguous" and trial.failure(case, strided=True):
                     continue  # charged by the check of strides
                 tensor, n_heads = case.cast(torch.float32).arguments.values()
-                changed, result = trial.run(follows_its_input, tensor, n_heads, layout, case=case)
+                changed, result = trial.run(after_a_change, tensor, n_heads, lay_out, case=case)
                 if not torch.equal(by_slicing(changed, n_heads).flatten(), result.flatten()):
                     raise Failure(
                         f"When the input is {layout}, the result is a copy: a later change to the "
@@ -90,12 +67,41 @@ class TestReshapeForMultihead(TensorContract):
     def test_errors(self, trial: Trial) -> None:
         """Raises ValueError if the heads do not divide the features"""
         # In some of these the heads do divide the batch, the length or the number of entries.
-        for *shape, n_heads in (
-            (1, 1, 3, 2),
-            (2, 2, 5, 2),
-            (4, 4, 6, 4),
-            (1, 2, 2, 4),
-            (1, 1, 8, 3),
-        ):
+        sizes = (1, 1, 3, 2), (2, 2, 5, 2), (4, 4, 6, 4), (1, 2, 2, 4), (1, 1, 8, 3)
+        for *shape, n_heads in sizes:
             about = f"{n_heads} heads for {shape[-1]} features"
             trial.expect_error(Case(about, tensor=trial.draw(*shape), n_heads=n_heads), ValueError)
+
+
+# Known mistakes
+
+
+def by_shape_alone(tensor: Tensor, n_heads: int) -> Tensor:
+    return tensor.reshape_as(by_slicing(tensor, n_heads))
+
+
+def interleaved(tensor: Tensor, n_heads: int) -> Tensor:
+    return torch.stack([tensor[..., head::n_heads] for head in range(n_heads)], dim=1)
+
+
+TestReshapeForMultihead.mistakes = {
+    "The heads come after the positions. The head axis has to come before the sequence axis.": (
+        lambda tensor, n_heads: by_slicing(tensor, n_heads).transpose(1, 2)
+    ),
+    "The heads come before the batch. The batch axis has to stay first.": (
+        lambda tensor, n_heads: by_slicing(tensor, n_heads).transpose(0, 1)
+    ),
+    "Each head has its positions and its features swapped.": (
+        lambda tensor, n_heads: by_slicing(tensor, n_heads).mT
+    ),
+    "The numbers are read straight into the final shape, so a head gets a run of positions and "
+    "not a run of features. A new shape alone never reorders axes.": by_shape_alone,
+    "Each head gets every n_heads-th feature, and not a run of neighbours: the two new axes "
+    "are split off in the wrong order.": interleaved,
+    "n_heads is used as the size of a head, and not as their number.": (
+        lambda tensor, n_heads: by_slicing(tensor, tensor.size(-1) // n_heads)
+    ),
+    "The batch and the heads are folded into one axis. They have to stay apart.": (
+        lambda tensor, n_heads: by_slicing(tensor, n_heads).flatten(0, 1)
+    ),
+}

@@ -1,3 +1,5 @@
+"""`LayerNorm1d`: held against torch's own, also on the small spreads at which eps matters."""
+
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -6,42 +8,13 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from autograder.checking import Case, Draw, Failure, ModuleContract, OffLimits, Trial, cases, clause
+from autograder.checks.lengths import LONG
 
 Weights = dict[str, Tensor]
 
 
-def standard(x: Tensor, eps: float) -> Tensor:
+def normalised(x: Tensor, eps: float) -> Tensor:
     return F.layer_norm(x, x.shape[-1:], eps=eps)
-
-
-def normalised_by(normalise: Callable[[Tensor, float], Tensor]) -> Any:
-    def mistake(x: Tensor, weights: Weights, dim: int, eps: float = 1e-5) -> Tensor:
-        return torch.addcmul(weights["beta"], weights["gamma"], normalise(x, eps))
-
-    return mistake
-
-
-def divided_by(divisor: Callable[[Tensor, float], Tensor]) -> Any:
-    return normalised_by(lambda x, eps: (x - mean(x)) / divisor(x, eps))
-
-
-def finished_by(finish: Callable[[Tensor, Tensor, Tensor], Tensor]) -> Any:
-    return lambda x, weights, dim, eps=1e-5: finish(standard(x, eps), *weights.values())
-
-
-def along(axis: int) -> Any:
-    return normalised_by(lambda x, eps: standard(x.transpose(axis, -1), eps).transpose(axis, -1))
-
-
-def mean(x: Tensor) -> Tensor:
-    return x.mean(-1, keepdim=True)
-
-
-def variance(x: Tensor, correction: int = 0) -> Tensor:
-    return mean((x - mean(x)) ** 2) * x.size(-1) / (x.size(-1) - correction)
-
-
-YOU_GET = "That is what you get when"
 
 
 class TestLayerNorm(ModuleContract):
@@ -54,90 +27,10 @@ class TestLayerNorm(ModuleContract):
     def reference(x: Tensor, weights: Weights, dim: int, eps: float = 1e-5) -> Tensor:
         return F.layer_norm(x, (dim,), weights["gamma"], weights["beta"], eps)
 
-    mistakes = {
-        f"{YOU_GET} the variance is divided by n − 1. LayerNorm divides by n.": (
-            divided_by(lambda x, eps: (variance(x, 1) + eps) ** 0.5)
-        ),
-        f"{YOU_GET} eps is added after the root. It goes inside.": (
-            divided_by(lambda x, eps: variance(x) ** 0.5 + eps)
-        ),
-        f"{YOU_GET} the variance is divided by n − 1, and eps is added after the root. LayerNorm "
-        "divides by n, and eps goes inside.": divided_by(
-            lambda x, eps: variance(x, 1) ** 0.5 + eps
-        ),
-        f"{YOU_GET} eps is left out.": divided_by(lambda x, eps: variance(x) ** 0.5),
-        f"{YOU_GET} eps is a floor under the variance. It is added to it.": (
-            divided_by(lambda x, eps: variance(x).clamp_min(eps) ** 0.5)
-        ),
-        "An eps of 0 is replaced by the default, as 0 counts as false in Python.": (
-            normalised_by(lambda x, eps: standard(x, eps or 1e-5))
-        ),
-        f"{YOU_GET} eps is squared.": normalised_by(lambda x, eps: standard(x, eps**2)),
-        f"{YOU_GET} you divide by the variance, with no root.": (
-            divided_by(lambda x, eps: variance(x) + eps)
-        ),
-        f"{YOU_GET} the root is taken of the standard deviation, not of the variance.": (
-            divided_by(lambda x, eps: (variance(x) ** 0.5 + eps) ** 0.5)
-        ),
-        f"{YOU_GET} you multiply by the standard deviation instead of dividing.": (
-            divided_by(lambda x, eps: (variance(x) + eps) ** -0.5)
-        ),
-        f"{YOU_GET} the squared deviations are summed, not averaged.": (
-            divided_by(lambda x, eps: (variance(x) * x.size(-1) + eps) ** 0.5)
-        ),
-        f"{YOU_GET} the spread is measured from 0, not from the mean.": (
-            divided_by(lambda x, eps: (mean(x**2) + eps) ** 0.5)
-        ),
-        f"{YOU_GET} the mean is not subtracted.": (
-            normalised_by(lambda x, eps: x / (variance(x) + eps) ** 0.5)
-        ),
-        "That is RMSNorm, which never subtracts the mean.": (
-            normalised_by(lambda x, eps: F.rms_norm(x, x.shape[-1:], eps=eps))
-        ),
-        "The statistics are over the batch, as in BatchNorm. Each vector uses its own.": along(0),
-        "The statistics are taken over axis 1. That holds the features only if there are two axes; "
-        "in (batch, seq, dim) it is time.": along(1),
-        "The statistics are taken over the whole tensor. Each vector uses its own.": (
-            normalised_by(lambda x, eps: F.layer_norm(x, x.shape, eps=eps))
-        ),
-        "The statistics are taken over a whole sequence. Each vector uses its own.": (
-            normalised_by(lambda x, eps: F.layer_norm(x, x.shape[1:], eps=eps))
-        ),
-        "The statistics lose their axis, and so are broadcast along the wrong one.": (
-            normalised_by(lambda x, eps: (x - x.mean(-1)) / (variance(x)[..., 0] + eps) ** 0.5)
-        ),
-        "gamma and beta are not used.": finished_by(lambda normed, gamma, beta: normed),
-        "gamma is not used.": finished_by(lambda normed, gamma, beta: normed + beta),
-        "beta is not used.": finished_by(lambda normed, gamma, beta: normed * gamma),
-        "beta is added before gamma multiplies. It comes after.": (
-            finished_by(lambda normed, gamma, beta: (normed + beta) * gamma)
-        ),
-        "beta is subtracted, not added.": finished_by(lambda normed, g, beta: normed * g - beta),
-        "gamma and beta are swapped: gamma scales, and beta shifts.": (
-            finished_by(lambda normed, gamma, beta: normed * beta + gamma)
-        ),
-        "The mean and the variance are treated as constants, but they depend on x: autograd has "
-        "to see them.": (
-            normalised_by(
-                lambda x, eps: (x - mean(x).detach()) / (variance(x).detach() + eps) ** 0.5
-            )
-        ),
-        "The variance is treated as a constant, but it depends on x: autograd has to see it.": (
-            divided_by(lambda x, eps: (variance(x).detach() + eps) ** 0.5)
-        ),
-        "The mean is treated as a constant, but it depends on x: autograd has to see it.": (
-            normalised_by(lambda x, eps: (x - mean(x).detach()) / (variance(x) + eps) ** 0.5)
-        ),
-    }
-    errors = {
-        r"(?s)size of tensor a.*\n.*(mean|var|std)": "A statistic does not line up with x. "
-        "Reducing an axis removes it, unless you ask to keep it.",
-    }
-
     @staticmethod
     def case(draw: Draw, about: str, *shape: int, spread: float = 1, **settings: float) -> Case:
         # Each vector gets a sure spread: by chance, a short one could have almost none.
-        x = spread * (standard(draw(*shape), 1e-12) * (1 + draw(*shape[:-1], 1).abs()))
+        x = spread * (normalised(draw(*shape), 1e-12) * (1 + draw(*shape[:-1], 1).abs()))
         x += spread * draw(*shape[:-1], 1)
         weights = {"gamma": draw(shape[-1], mean=1, std=0.5), "beta": draw(shape[-1])}
         return Case(about, x=x).on(weights, dim=shape[-1], **settings)
@@ -163,8 +56,8 @@ class TestLayerNorm(ModuleContract):
         yield self.case(draw, "axes of size 1", 1, 1, 3)
         yield self.case(draw, "three axes of equal size", 3, 3, 3)
         yield self.case(draw, "four axes", 2, 3, 2, 4)
-        yield self.case(draw, "wide vectors", 2, 1030)
-        yield self.case(draw, "a long sequence", 1, 1030, 3)
+        yield self.case(draw, "wide vectors", 2, LONG)
+        yield self.case(draw, "a long sequence", 1, LONG, 3)
 
     @cases(
         advice="eps is 1e-5 unless another is given, and is added to the variance under the root."
@@ -198,16 +91,127 @@ class TestLayerNorm(ModuleContract):
     def test_large_mean(self, draw: Draw) -> Iterator[Case]:
         """Is within 1e-4 when the mean is 100"""
         for shape in ((1, 8), (8, 16)):
-            x = 100 + standard(draw(*shape), 0) + draw(shape[0], 1, std=0.1)
+            x = 100 + normalised(draw(*shape), 0) + draw(shape[0], 1, std=0.1)
             yield self.plain("a mean of 100 and a spread of 1", x).within(1e-4)
 
     @clause("start", 1, fresh=False)
     def test_start(self, trial: Trial) -> None:
         """Starts with gamma at one and beta at zero"""
         for case in trial.cases()[:2]:
-            for (name, weight), start in zip(trial.initial(case).items(), (1, 0), strict=True):
-                if (weight != start).any():
-                    cause = (
-                        f"`{name}` has to start at {start}, so that a new layer only normalises."
+            weights = trial.initial(case)
+            for name, start in (("gamma", 1), ("beta", 0)):
+                if (weights[name] != start).any():
+                    raise Failure(
+                        f"`{name}` has to start at {start}, so that a new layer only normalises.",
+                        expected=torch.full_like(weights[name], start),
+                        got=weights[name],
                     )
-                    raise Failure(cause, expected=torch.full_like(weight, start), got=weight)
+
+
+# Known mistakes
+
+YOU_GET = "That is what you get when"
+
+
+def mean(x: Tensor) -> Tensor:
+    return x.mean(-1, keepdim=True)
+
+
+def variance(x: Tensor, correction: int = 0) -> Tensor:
+    return mean((x - mean(x)) ** 2) * x.size(-1) / (x.size(-1) - correction)
+
+
+def normalised_by(normalise: Callable[[Tensor, float], Tensor]) -> Any:
+    def mistake(x: Tensor, weights: Weights, dim: int, eps: float = 1e-5) -> Tensor:
+        return torch.addcmul(weights["beta"], weights["gamma"], normalise(x, eps))
+
+    return mistake
+
+
+def divided_by(divisor: Callable[[Tensor, float], Tensor]) -> Any:
+    return normalised_by(lambda x, eps: (x - mean(x)) / divisor(x, eps))
+
+
+def finished_by(finish: Callable[[Tensor, Tensor, Tensor], Tensor]) -> Any:
+    return lambda x, weights, dim, eps=1e-5: finish(normalised(x, eps), *weights.values())
+
+
+def along(axis: int) -> Any:
+    return normalised_by(lambda x, eps: normalised(x.transpose(axis, -1), eps).transpose(axis, -1))
+
+
+TestLayerNorm.mistakes = {
+    f"{YOU_GET} the variance is divided by n − 1. LayerNorm divides by n.": (
+        divided_by(lambda x, eps: (variance(x, 1) + eps) ** 0.5)
+    ),
+    f"{YOU_GET} eps is added after the root. It goes inside.": (
+        divided_by(lambda x, eps: variance(x) ** 0.5 + eps)
+    ),
+    f"{YOU_GET} the variance is divided by n − 1, and eps is added after the root. LayerNorm "
+    "divides by n, and eps goes inside.": divided_by(lambda x, eps: variance(x, 1) ** 0.5 + eps),
+    f"{YOU_GET} eps is left out.": divided_by(lambda x, eps: variance(x) ** 0.5),
+    f"{YOU_GET} eps is a floor under the variance. It is added to it.": (
+        divided_by(lambda x, eps: variance(x).clamp_min(eps) ** 0.5)
+    ),
+    "An eps of 0 is replaced by the default, as 0 counts as false in Python.": (
+        normalised_by(lambda x, eps: normalised(x, eps or 1e-5))
+    ),
+    f"{YOU_GET} eps is squared.": normalised_by(lambda x, eps: normalised(x, eps**2)),
+    f"{YOU_GET} you divide by the variance, with no root.": (
+        divided_by(lambda x, eps: variance(x) + eps)
+    ),
+    f"{YOU_GET} the root is taken of the standard deviation, not of the variance.": (
+        divided_by(lambda x, eps: (variance(x) ** 0.5 + eps) ** 0.5)
+    ),
+    f"{YOU_GET} you multiply by the standard deviation instead of dividing.": (
+        divided_by(lambda x, eps: (variance(x) + eps) ** -0.5)
+    ),
+    f"{YOU_GET} the squared deviations are summed, not averaged.": (
+        divided_by(lambda x, eps: (variance(x) * x.size(-1) + eps) ** 0.5)
+    ),
+    f"{YOU_GET} the spread is measured from 0, not from the mean.": (
+        divided_by(lambda x, eps: (mean(x**2) + eps) ** 0.5)
+    ),
+    f"{YOU_GET} the mean is not subtracted.": (
+        normalised_by(lambda x, eps: x / (variance(x) + eps) ** 0.5)
+    ),
+    "That is RMSNorm, which never subtracts the mean.": (
+        normalised_by(lambda x, eps: F.rms_norm(x, x.shape[-1:], eps=eps))
+    ),
+    "The statistics are over the batch, as in BatchNorm. Each vector uses its own.": along(0),
+    "The statistics are taken over axis 1. That holds the features only if there are two axes; "
+    "in (batch, seq, dim) it is time.": along(1),
+    "The statistics are taken over the whole tensor. Each vector uses its own.": (
+        normalised_by(lambda x, eps: F.layer_norm(x, x.shape, eps=eps))
+    ),
+    "The statistics are taken over a whole sequence. Each vector uses its own.": (
+        normalised_by(lambda x, eps: F.layer_norm(x, x.shape[1:], eps=eps))
+    ),
+    "The statistics lose their axis, and so are broadcast along the wrong one.": (
+        normalised_by(lambda x, eps: (x - x.mean(-1)) / (variance(x)[..., 0] + eps) ** 0.5)
+    ),
+    "gamma and beta are not used.": finished_by(lambda normed, gamma, beta: normed),
+    "gamma is not used.": finished_by(lambda normed, gamma, beta: normed + beta),
+    "beta is not used.": finished_by(lambda normed, gamma, beta: normed * gamma),
+    "beta is added before gamma multiplies. It comes after.": (
+        finished_by(lambda normed, gamma, beta: (normed + beta) * gamma)
+    ),
+    "beta is subtracted, not added.": finished_by(lambda normed, g, beta: normed * g - beta),
+    "gamma and beta are swapped: gamma scales, and beta shifts.": (
+        finished_by(lambda normed, gamma, beta: normed * beta + gamma)
+    ),
+    "The mean and the variance are treated as constants, but they depend on x: autograd has "
+    "to see them.": (
+        normalised_by(lambda x, eps: (x - mean(x).detach()) / (variance(x).detach() + eps) ** 0.5)
+    ),
+    "The variance is treated as a constant, but it depends on x: autograd has to see it.": (
+        divided_by(lambda x, eps: (variance(x).detach() + eps) ** 0.5)
+    ),
+    "The mean is treated as a constant, but it depends on x: autograd has to see it.": (
+        normalised_by(lambda x, eps: (x - mean(x).detach()) / (variance(x) + eps) ** 0.5)
+    ),
+}
+TestLayerNorm.errors = {
+    r"(?s)size of tensor a.*\n.*(mean|var|std)": "A statistic does not line up with x. "
+    "Reducing an axis removes it, unless you ask to keep it.",
+}

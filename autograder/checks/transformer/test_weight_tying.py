@@ -1,3 +1,5 @@
+"""`tie_weights`: one parameter in two layers. Probes build the layers, and look at them after."""
+
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,7 +10,7 @@ from torch import Tensor, nn
 from autograder.checking import Case, Draw, Failure, OnAnyDevice, Trial, cases, clause
 
 
-def layers(table: Tensor, head: Tensor, bias: Tensor | None = None) -> tuple[nn.Module, nn.Module]:
+def layers(table: Tensor, head: Tensor, bias: Tensor | None = None) -> tuple[Any, Any]:
     embedding = nn.Embedding.from_pretrained(table.clone(), freeze=False)
     lm_head = nn.Linear(head.size(1), head.size(0), bias=False)
     lm_head.weight = nn.Parameter(head.clone())
@@ -20,7 +22,7 @@ def layers(table: Tensor, head: Tensor, bias: Tensor | None = None) -> tuple[nn.
 def tied_weights(tie: Any, **tensors: Tensor) -> tuple[Tensor, Tensor]:
     embedding, lm_head = layers(**tensors)
     tie(embedding, lm_head)
-    return embedding.weight, lm_head.weight  # type: ignore[return-value]
+    return embedding.weight, lm_head.weight
 
 
 def after_tying(tie: Any, tensors: dict[str, Tensor]) -> dict[str, Any]:
@@ -29,7 +31,7 @@ def after_tying(tie: Any, tensors: dict[str, Tensor]) -> dict[str, Any]:
     returned = [tie(embedding, lm_head) for _ in range(2)]  # tying twice does no harm
     return {
         "one object": lm_head.weight is embedding.weight,
-        "one memory": lm_head.weight.data_ptr() == embedding.weight.data_ptr(),  # type: ignore[operator]
+        "one memory": lm_head.weight.data_ptr() == embedding.weight.data_ptr(),
         "registered": dict(lm_head.named_parameters()).get("weight") is lm_head.weight,
         "keeps table": dict(embedding.named_parameters()).get("weight") is table,
         "keeps bias": lm_head.bias is bias and (bias is None or bias.requires_grad),
@@ -41,9 +43,10 @@ def after_tying(tie: Any, tensors: dict[str, Tensor]) -> dict[str, Any]:
 def table_gradient(tie: Any, tensors: dict[str, Tensor]) -> tuple[Tensor, Tensor | None]:
     embedding, lm_head = layers(**tensors)
     tie(embedding, lm_head)
-    if (loss := lm_head(embedding(torch.tensor([0]))).logsumexp(-1).sum()).requires_grad:
+    loss = lm_head(embedding(torch.tensor([0]))).logsumexp(-1).sum()
+    if loss.requires_grad:
         loss.backward()
-    return embedding.weight, embedding.weight.grad  # type: ignore[return-value]
+    return embedding.weight, embedding.weight.grad
 
 
 def after_refusal(tie: Any, tensors: dict[str, Tensor]) -> list[Any]:
@@ -63,23 +66,12 @@ class TestWeightTying(OnAnyDevice):
     def reference(table: Tensor, head: Tensor, **_: Tensor) -> tuple[Tensor, Tensor]:
         return table, table
 
-    mistakes = {
-        "The tie goes the wrong way: the embedding takes the head's weight, and loses its own.": (
-            lambda table, head, **_: (head, head)
-        ),
-        "Neither layer has changed. Assigning to a local name changes nothing for the caller.": (
-            lambda table, head, **_: (table, head)
-        ),
-        "The head gets the table transposed. nn.Linear stores (out, in), which is (vocab, dim) "
-        "already.": lambda table, head, **_: (table, table.T),
-        "The two weights are averaged. The embedding has to keep its values.": (
-            lambda table, head, **_: ((table + head) / 2,) * 2
-        ),
-    }
-    errors = {
-        r"(?s)^(Value|Assertion)Error.*\n(raise|assert) ": "Your check refuses weights of the same "
-        "shape. nn.Linear stores its weight as (out, in), which is (vocab, dim) like the table.",
-    }
+    @staticmethod
+    def facts(trial: Trial, *others: Case) -> Iterator[tuple[Case, dict[str, Any]]]:
+        """What holds after tying, for each ordinary case that runs and for the `others`."""
+        trial.require_running()
+        for case in [*trial.returned(trial.cases()), *others]:
+            yield case, trial.run(after_tying, case.cast(torch.float32).arguments, case=case)
 
     @cases(points=2, advice="Tying changes no number: the embedding keeps the values that it had.")
     def test_values(self, draw: Draw) -> Iterator[Case]:
@@ -101,8 +93,8 @@ class TestWeightTying(OnAnyDevice):
     def test_identity(self, trial: Trial) -> None:
         """Makes both layers hold one and the same parameter"""
         # Not an ordinary case, since doing nothing gets its values right.
-        equal = Case(table=(same := trial.draw(2, 3)), head=same)
-        for _, facts in self.facts(trial, equal):
+        table = trial.draw(2, 3)
+        for _, facts in self.facts(trial, Case(table=table, head=table)):
             if not facts["one memory"]:
                 raise Failure(
                     "The head has a weight of its own. Even if the values are equal now, the first "
@@ -164,18 +156,33 @@ class TestWeightTying(OnAnyDevice):
             ("shapes that only broadcast", (1, 2)),
         ):
             table, head, bias = trial.draw(3, 2), trial.draw(*shape), trial.draw(shape[0])
-            trial.expect_error(case := Case(about, table=table, head=head, bias=bias), ValueError)
+            case = Case(about, table=table, head=head, bias=bias)
+            trial.expect_error(case, ValueError)
             before = case.cast(torch.float32).arguments
             after = trial.run(after_refusal, before, case=case)
-            if not all(
-                a is not None and b.equal(a) for a, b in zip(after, before.values(), strict=True)
-            ):
-                raise Failure(
-                    "The layers are changed before the error is raised. Check first.", case
-                )
+            for old, new in zip(before.values(), after, strict=True):
+                if new is None or not old.equal(new):
+                    cause = "The layers are changed before the error is raised. Check first."
+                    raise Failure(cause, case)
 
-    @staticmethod
-    def facts(trial: Trial, *others: Case) -> Iterator[tuple[Case, dict[str, Any]]]:
-        trial.require_running()
-        for case in [*trial.returned(trial.cases()), *others]:
-            yield case, trial.run(after_tying, case.cast(torch.float32).arguments, case=case)
+
+# Known mistakes
+
+
+TestWeightTying.mistakes = {
+    "The tie goes the wrong way: the embedding takes the head's weight, and loses its own.": (
+        lambda table, head, **_: (head, head)
+    ),
+    "Neither layer has changed. Assigning to a local name changes nothing for the caller.": (
+        lambda table, head, **_: (table, head)
+    ),
+    "The head gets the table transposed. nn.Linear stores (out, in), which is (vocab, dim) "
+    "already.": lambda table, head, **_: (table, table.T),
+    "The two weights are averaged. The embedding has to keep its values.": (
+        lambda table, head, **_: ((table + head) / 2,) * 2
+    ),
+}
+TestWeightTying.errors = {
+    r"(?s)^(Value|Assertion)Error.*\n(raise|assert) ": "Your check refuses weights of the same "
+    "shape. nn.Linear stores its weight as (out, in), which is (vocab, dim) like the table.",
+}
