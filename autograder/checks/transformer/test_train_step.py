@@ -1,3 +1,5 @@
+"""`train_step`: one step of SGD, on a model that is only a table of logits."""
+
 import inspect
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -7,6 +9,12 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from autograder.checking import Case, Draw, OnAnyDevice, TakesArrays, cases
+from autograder.checks.lengths import LONG
+
+MOMENTUM = 0.5
+# A case's `model` is only for the report, where it explains the row of the `table`.
+MODEL = "logits = table[inputs]"
+WITH_GAIN = "logits = gain * table[inputs], with no gain in eval mode"
 
 
 class Table(nn.Module):
@@ -32,20 +40,21 @@ def stepped(
     train_step: Any,
     inputs: Tensor,
     targets: Tensor,
-    logit_table: Tensor,
+    model: str,
+    table: Tensor,
     lr: float,
     gain: float = 1,
     stale_grad: Tensor | None = None,
     momentum: Tensor | None = None,
 ) -> tuple[Any, Tensor]:
-    model = Table(logit_table, gain)
-    optimizer = real_sgd(model, lr=lr, momentum=0 if momentum is None else 0.5)
+    module = Table(table, gain)
+    optimizer = real_sgd(module, lr=lr, momentum=0 if momentum is None else MOMENTUM)
     if stale_grad is not None:
-        model.weight.grad = stale_grad.detach().clone()
+        module.weight.grad = stale_grad.detach().clone()
     if momentum is not None:
-        optimizer.state[model.weight]["momentum_buffer"] = momentum.detach().clone()
+        optimizer.state[module.weight]["momentum_buffer"] = momentum.detach().clone()
     with torch.enable_grad():
-        return train_step(model, optimizer, inputs, targets), model.weight.detach()
+        return train_step(module, optimizer, inputs, targets), module.weight.detach()
 
 
 def mean_loss(logits: Tensor, targets: Tensor, **options: Any) -> Tensor:
@@ -53,132 +62,41 @@ def mean_loss(logits: Tensor, targets: Tensor, **options: Any) -> Tensor:
 
 
 def step(
-    loss: Callable[[Tensor, Tensor], Tensor] = mean_loss,
+    loss_of: Callable[[Tensor, Tensor], Tensor] = mean_loss,
     change: Callable[[Tensor, dict[str, Any]], Tensor] = lambda gradient, given: gradient,
-    report: Callable[[Tensor, Tensor, Tensor], Tensor] | None = None,
 ) -> Any:
-    """One step of SGD, worked out. A mistake replaces the loss, the gradient or the report."""
+    """One step of SGD, worked out. A mistake replaces the loss, or changes the gradient."""
 
-    def run(inputs: Tensor, targets: Tensor, logit_table: Tensor, **given: Any) -> Any:
-        table, gain = logit_table.detach().requires_grad_(), given.get("gain", 1)
-        value = loss(before := gain * table[inputs], targets)
-        gradient = change(torch.autograd.grad(value, table)[0], given | {"n": targets.numel()})
-        table = table.detach() - given["lr"] * (gradient + 0.5 * given.get("momentum", 0))
-        return (report(before, gain * table[inputs], targets) if report else value).item(), table
+    def run(**given: Any) -> tuple[float, Tensor]:
+        table = given["table"].detach().requires_grad_()
+        loss = loss_of(given.get("gain", 1) * table[given["inputs"]], given["targets"])
+        [gradient] = torch.autograd.grad(loss, table)
+        velocity = change(gradient, given) + MOMENTUM * given.get("momentum", 0)
+        return loss.item(), table.detach() - given["lr"] * velocity
 
     return run
 
 
-def clipped_to(norm: float) -> Any:
-    return step(change=lambda gradient, _: gradient * (norm / gradient.norm()).clamp(max=1))
-
-
-def raised_by(tiny: float) -> Any:
-    return step(lambda logits, targets: F.nll_loss((logits.softmax(-1) + tiny).log().mT, targets))
-
-
-CLIPPED = "The gradient is clipped{}. This step has no clipping."
-
-
 class TestTrainStep(TakesArrays, OnAnyDevice):
-    outputs = ("loss", "logit_table after the step")
+    outputs = ("loss", "table after the step")
     adapter = staticmethod(stepped)
     reference = staticmethod(step())
-
-    mistakes = {
-        "The parameters do not move. The optimizer has to step after the backward pass, and "
-        "before the gradients are cleared again.": step(change=lambda gradient, _: 0 * gradient),
-        "Gradients left from earlier are added to the new ones. They have to be cleared before "
-        "the backward pass.": step(change=lambda new, given: new + given.get("stale_grad", 0)),
-        "The step is twice as large as it should be.": step(change=lambda grad, _: 2 * grad),
-        "The step goes uphill.": step(change=lambda gradient, _: -gradient),
-        "The loss is the mean, but the step is taken on the sum.": (
-            step(change=lambda gradient, given: gradient * given["n"])
-        ),
-        "The parameters are updated without the optimizer that was passed, so its momentum is "
-        "lost.": step(change=lambda gradient, given: gradient - 0.5 * given.get("momentum", 0)),
-        **{CLIPPED.format(f" to a norm of {n}"): clipped_to(n) for n in (0.25, 0.5, 1, 5, 10)},
-        CLIPPED.format(" at ±1"): step(change=lambda gradient, _: gradient.clamp(-1, 1)),
-        "The loss that is returned is from after the update. Return the one from before it.": (
-            step(report=lambda before, after, targets: mean_loss(after, targets))
-        ),
-        "The step is right, but what is returned is the sum of the losses, not their mean.": (
-            step(report=lambda before, _, targets: mean_loss(before, targets, reduction="sum"))
-        ),
-        "The step is right, but what is returned is the perplexity, not the loss.": (
-            step(report=lambda before, _, targets: mean_loss(before, targets).exp())
-        ),
-        "The softmax is applied twice: torch's cross-entropy takes logits, and applies its own.": (
-            step(lambda logits, targets: mean_loss(logits.softmax(-1), targets))
-        ),
-        "The loss is summed over the positions, not averaged.": (
-            step(lambda logits, targets: mean_loss(logits, targets, reduction="sum"))
-        ),
-        "The loss is averaged over the batch, but summed along each sequence.": (
-            step(lambda logits, targets: mean_loss(logits, targets) * targets.size(1))
-        ),
-        "The loss is averaged along each sequence, but summed over the batch.": (
-            step(lambda logits, targets: mean_loss(logits, targets) * len(targets))
-        ),
-        "The loss has the wrong sign: it is minus the log-probability.": (
-            step(lambda logits, targets: -mean_loss(logits, targets))
-        ),
-        "The targets are shifted once more. They are already shifted.": (
-            step(lambda logits, targets: mean_loss(logits[:, :-1], targets[:, 1:]))
-        ),
-        "Only the last position counts. Every position has a target.": (
-            step(lambda logits, targets: mean_loss(logits[:, -1:], targets[:, -1:]))
-        ),
-        "Targets of 0 are ignored, as if they were padding. Every position counts.": (
-            step(lambda logits, targets: mean_loss(logits, targets, ignore_index=0))
-        ),
-        "The logits are never normalised. NLL loss expects log-probabilities.": (
-            step(lambda logits, targets: F.nll_loss(logits.mT, targets))
-        ),
-        "The logarithm is missing: NLL loss expects log-probabilities, not probabilities.": (
-            step(lambda logits, targets: F.nll_loss(logits.softmax(-1).mT, targets))
-        ),
-        "The logits are reshaped to (batch, vocab, seq), which scrambles them: a reshape does "
-        "not swap axes.": step(lambda x, targets: mean_loss(x.reshape(x.mT.shape).mT, targets)),
-        "The labels are smoothed. The loss is the plain cross-entropy.": (
-            step(lambda logits, targets: F.cross_entropy(logits.mT, targets, label_smoothing=0.1))
-        ),
-        "The probabilities are worked out before their logarithm is taken, and a tiny one rounds "
-        "to 0 on the way.": step(lambda x, targets: F.nll_loss(x.softmax(-1).log().mT, targets)),
-        "The exponentials of the logits overflow. They need shifting first, as in a softmax.": (
-            step(lambda x, targets: F.nll_loss((x - x.exp().sum(-1, True).log()).mT, targets))
-        ),
-        **{
-            f"{tiny:g} is added to the probabilities, which caps the loss.": raised_by(tiny)
-            for tiny in (1e-8, 1e-9, 1e-10, 1e-12)
-        },
-        "The model is switched to eval mode, which would turn its dropout off while it trains.": (
-            lambda gain=1, **given: step()(**given)
-        ),
-    }
-    errors = {
-        "Expected target size|Expected input batch_size|multi-target not supported": "Torch's "
-        "cross-entropy looks for the classes on axis 1, and wants one target for each of the "
-        "other entries. These logits have the classes last.",
-        "does not require grad and does not have a grad_fn": "The loss is cut off from the "
-        "parameters, by .detach(), .item(), argmax, no_grad or a new tensor.",
-        "'float' object has no attribute 'backward'": "A Python float has no history. The "
-        "backward pass needs the loss while it is still a tensor.",
-        "implicitly created only for scalar": "The backward pass needs one number: the mean loss.",
-    }
 
     @staticmethod
     def case(draw: Draw, about: str, batch: int, seq: int, vocab: int, **given: Any) -> Case:
         inputs, targets = draw.ids(4, batch, seq), 1 + draw.ids(vocab - 1, batch, seq)
         table = draw(4, vocab) / given.get("gain", 1)
-        return Case(about, inputs=inputs, targets=targets, logit_table=table, lr=0.3, **given)
+        model = WITH_GAIN if "gain" in given else MODEL
+        return Case(
+            about, inputs=inputs, targets=targets, model=model, table=table, lr=0.3, **given
+        )
 
-    @cases(points=4, advice="The model here looks up each input's logits in `logit_table`.")
+    @cases(points=4, advice="The model here looks up each input's logits in `table`.")
     def test_values(self, draw: Draw) -> Iterator[Case]:
         """Returns the mean cross-entropy, and takes one step on it"""
         inputs, targets = torch.tensor([[0, 1]]), torch.tensor([[2, 1]])
         table = draw.of([[0, 0, 1], [2, 0, 0]])
-        yield Case(inputs=inputs, targets=targets, logit_table=table, lr=1.0)
+        yield Case(inputs=inputs, targets=targets, model=MODEL, table=table, lr=1.0)
         yield self.case(draw, "several sequences", 2, 3, 5)
         yield self.case(draw, "several sequences", 3, draw.size(4, 6), 7)
 
@@ -198,7 +116,7 @@ class TestTrainStep(TakesArrays, OnAnyDevice):
         """Is right when the model is very sure, and wrong"""
         inputs, targets = torch.tensor([[0, 1]]), torch.tensor([[1, 2]])
         table = draw.of([[120, 0, 0], [-150, -150, -150]])
-        yield Case("large logits", inputs=inputs, targets=targets, logit_table=table, lr=1.0)
+        yield Case("large logits", inputs=inputs, targets=targets, model=MODEL, table=table, lr=1.0)
 
     @cases(advice="The logits are (batch, seq, vocab) at any size, and all positions count alike.")
     def test_sizes(self, draw: Draw) -> Iterator[Case]:
@@ -209,4 +127,111 @@ class TestTrainStep(TakesArrays, OnAnyDevice):
         yield self.case(draw, "a single position", 1, 1, 3)
         yield self.case(draw, "many sequences of one token", 67, 1, 4)
         yield self.case(draw, "as many positions as tokens in the vocabulary", 3, 3, 3)
-        yield self.case(draw, "a large vocabulary", 2, 40, 1030)
+        yield self.case(draw, "a large vocabulary", 2, 40, LONG)
+
+
+# Known mistakes
+
+CLIPPED = "The gradient is clipped{}. This step has no clipping."
+
+
+def clipped_to(norm: float) -> Any:
+    return step(change=lambda gradient, _: gradient * (norm / gradient.norm()).clamp(max=1))
+
+
+def raised_by(tiny: float) -> Any:
+    return step(lambda logits, targets: F.nll_loss((logits.softmax(-1) + tiny).log().mT, targets))
+
+
+def returning(loss_of: Callable[[Tensor, Tensor], Tensor]) -> Any:
+    """The right step, beside another loss."""
+    return lambda **given: (step(loss_of)(**given)[0], step()(**given)[1])
+
+
+def returning_the_later_loss(**given: Any) -> tuple[float, Tensor]:
+    _, table = step()(**given)
+    later, _ = step()(**given | {"table": table})
+    return later, table
+
+
+TestTrainStep.mistakes = {
+    "The parameters do not move. The optimizer has to step after the backward pass, and "
+    "before the gradients are cleared again.": step(change=lambda gradient, _: 0 * gradient),
+    "Gradients left from earlier are added to the new ones. They have to be cleared before "
+    "the backward pass.": step(change=lambda new, given: new + given.get("stale_grad", 0)),
+    "The step is twice as large as it should be.": step(change=lambda grad, _: 2 * grad),
+    "The step goes uphill.": step(change=lambda gradient, _: -gradient),
+    "The loss is the mean, but the step is taken on the sum.": (
+        step(change=lambda gradient, given: gradient * given["targets"].numel())
+    ),
+    "The parameters are updated without the optimizer that was passed, so its momentum is "
+    "lost.": step(change=lambda gradient, given: gradient - MOMENTUM * given.get("momentum", 0)),
+    **{CLIPPED.format(f" to a norm of {n}"): clipped_to(n) for n in (0.25, 0.5, 1, 5, 10)},
+    CLIPPED.format(" at ±1"): step(change=lambda gradient, _: gradient.clamp(-1, 1)),
+    "The loss that is returned is from after the update. Return the one from before it.": (
+        returning_the_later_loss
+    ),
+    "The step is right, but what is returned is the sum of the losses, not their mean.": (
+        returning(lambda logits, targets: mean_loss(logits, targets, reduction="sum"))
+    ),
+    "The step is right, but what is returned is the perplexity, not the loss.": (
+        returning(lambda logits, targets: mean_loss(logits, targets).exp())
+    ),
+    "The softmax is applied twice: torch's cross-entropy takes logits, and applies its own.": (
+        step(lambda logits, targets: mean_loss(logits.softmax(-1), targets))
+    ),
+    "The loss is summed over the positions, not averaged.": (
+        step(lambda logits, targets: mean_loss(logits, targets, reduction="sum"))
+    ),
+    "The loss is averaged over the batch, but summed along each sequence.": (
+        step(lambda logits, targets: mean_loss(logits, targets) * targets.size(1))
+    ),
+    "The loss is averaged along each sequence, but summed over the batch.": (
+        step(lambda logits, targets: mean_loss(logits, targets) * len(targets))
+    ),
+    "The loss has the wrong sign: it is minus the log-probability.": (
+        step(lambda logits, targets: -mean_loss(logits, targets))
+    ),
+    "The targets are shifted once more. They are already shifted.": (
+        step(lambda logits, targets: mean_loss(logits[:, :-1], targets[:, 1:]))
+    ),
+    "Only the last position counts. Every position has a target.": (
+        step(lambda logits, targets: mean_loss(logits[:, -1:], targets[:, -1:]))
+    ),
+    "Targets of 0 are ignored, as if they were padding. Every position counts.": (
+        step(lambda logits, targets: mean_loss(logits, targets, ignore_index=0))
+    ),
+    "The logits are never normalised. NLL loss expects log-probabilities.": (
+        step(lambda logits, targets: F.nll_loss(logits.mT, targets))
+    ),
+    "The logarithm is missing: NLL loss expects log-probabilities, not probabilities.": (
+        step(lambda logits, targets: F.nll_loss(logits.softmax(-1).mT, targets))
+    ),
+    "The logits are reshaped to (batch, vocab, seq), which scrambles them: a reshape does "
+    "not swap axes.": step(lambda x, targets: mean_loss(x.reshape(x.mT.shape).mT, targets)),
+    "The labels are smoothed. The loss is the plain cross-entropy.": (
+        step(lambda logits, targets: F.cross_entropy(logits.mT, targets, label_smoothing=0.1))
+    ),
+    "The probabilities are worked out before their logarithm is taken, and a tiny one rounds "
+    "to 0 on the way.": step(lambda x, targets: F.nll_loss(x.softmax(-1).log().mT, targets)),
+    "The exponentials of the logits overflow. They need shifting first, as in a softmax.": (
+        step(lambda x, targets: F.nll_loss((x - x.exp().sum(-1, True).log()).mT, targets))
+    ),
+    **{
+        f"{tiny:g} is added to the probabilities, which caps the loss.": raised_by(tiny)
+        for tiny in (1e-8, 1e-9, 1e-10, 1e-12)
+    },
+    "The model is switched to eval mode, which would turn its dropout off while it trains.": (
+        lambda gain=1, **given: step()(**given)
+    ),
+}
+TestTrainStep.errors = {
+    "Expected target size|Expected input batch_size|multi-target not supported": "Torch's "
+    "cross-entropy looks for the classes on axis 1, and wants one target for each of the "
+    "other entries. These logits have the classes last.",
+    "does not require grad and does not have a grad_fn": "The loss is cut off from the "
+    "parameters, by .detach(), .item(), argmax, no_grad or a new tensor.",
+    "'float' object has no attribute 'backward'": "A Python float has no history. The "
+    "backward pass needs the loss while it is still a tensor.",
+    "implicitly created only for scalar": "The backward pass needs one number: the mean loss.",
+}

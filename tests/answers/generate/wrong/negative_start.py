@@ -1,5 +1,6 @@
 # value: window start len - max_seq_len goes negative for short sequences and drops context
 # says: starts at a negative index
+# says: next logits = table[
 import math
 import torch
 import torch.nn.functional as F
