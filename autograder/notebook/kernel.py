@@ -49,6 +49,6 @@ def _shell() -> Any:
 
     if not (shell := get_ipython()):
         raise WorkbookError(
-            f"This works only in a notebook. In a terminal, run: {terminal.command()} grade"
+            f"This works only in a notebook. In a terminal, run:\n  {terminal.command()} grade"
         )
     return shell

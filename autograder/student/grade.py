@@ -54,7 +54,7 @@ def grade(
 def _debug(exercises: list[Exercise], submission: Path) -> int:
     if len(exercises) != 1:
         example = f"{terminal.command()} grade layer_norm --debug"
-        raise WorkbookError(f"Name one exercise, as in: {example}")
+        raise WorkbookError(f"Name one exercise, as in:\n  {example}")
     pytest = [sys.executable, "-P", "-m", "pytest", "-q", "-p", "no:cacheprovider"]
     arguments = [str(exercises[0].checks), f"--submission={submission}", "--debug-answer"]
     environment = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}

@@ -31,7 +31,7 @@ def answers_folder() -> Path:
     if not find_root():
         raise WorkbookError(
             "This folder is not in a workbook. Go to the folder that holds exercises/, "
-            f"or lay out a new one with: {command()} init DIR"
+            f"or lay out a new one with:\n  {command()} init DIR"
         )
     return in_workbook("exercises")
 
@@ -50,7 +50,7 @@ def selected(selection: list[str] | None = None) -> list[Exercise]:
     if not held:
         raise WorkbookError(
             f"This assignment has nothing from {', '.join(selection)}. "
-            f"To fetch an optional exercise: {command()} reset ID"
+            f"To fetch an optional exercise:\n  {command()} reset ID"
         )
     return held
 
