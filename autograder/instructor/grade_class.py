@@ -75,6 +75,7 @@ def grade_class(
 
         results = grade_all(chosen, ledger, jobs, confined=confined, force=bool(only))
         new = sum(is_new for _, is_new in _with_progress(results, len(chosen), "Grading"))
+        ledger.update_penalties()
 
         students = [ledger.standing(id) for id in ledger.student_ids()]
         write_grades(released, students)

@@ -165,6 +165,18 @@ def test_lateness_follows_the_due_date_extensions_and_the_daily_penalty(folder):
     assert read_csv(folder / "grades.csv")["minute"]["score"] == "8.0"
 
 
+def test_an_extension_reaches_a_student_who_is_not_in_the_download(folder, download):
+    autograder("release", *SELECTION, "--course", folder, "--late-penalty", 10)
+    hand_in(folder, "late", notebook_of(HALF), when="2030-11-02T20:01:00Z")
+    grade_class(folder / "submitted", folder)
+    with gradebook(folder) as book:
+        book.grant_extension("workbook", "late", days=2)
+    grade_class(download, folder)
+
+    assert grades(folder)["late"]["score"] == "8.0"
+    assert "1 day late, which cost 2 of your 10 points" in feedback(folder, "late")
+
+
 def test_a_canvas_zip_gives_its_late_flags_and_an_upload_file(folder, tmp_path):
     with zipfile.ZipFile(tmp_path / "submissions.zip", "w") as archive:
         archive.writestr("early_101_5001_workbook.ipynb", json.dumps(notebook_of(RIGHT)))

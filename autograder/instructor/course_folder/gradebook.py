@@ -87,6 +87,13 @@ class Ledger:
             notebook.late_submission_penalty = self._penalty(notebook)
         self.db.commit()
 
+    def update_penalties(self) -> None:
+        """An extension or a mark by hand also reaches those who are not in this run's download."""
+        attempts = select(api.SubmittedNotebook).filter_by(notebook_id=self.notebook_id)
+        for notebook in self.db.scalars(attempts).all():
+            notebook.late_submission_penalty = self._penalty(notebook)
+        self.db.commit()
+
     def standing(self, id: str) -> Standing:
         student = self.db.get(api.Student, id)
         result = Result.load(self.released, id) or Result(id)

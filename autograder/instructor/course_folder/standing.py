@@ -24,7 +24,7 @@ class Standing:
     late: bool | None  # None: nothing on record says
     submitted_at: datetime | None = None  # UTC
     seconds_late: float = 0
-    penalty: float = 0
+    penalty: float = 0.0
     needs_review: bool = False
     marks: dict[str, Mark] = field(default_factory=dict)  # by exercise id; empty with no attempt
 
