@@ -9,7 +9,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from autograder.worker.calls import flipped
+from autograder.worker.values import flipped
+from autograder.worker.wire import encode_request
 
 
 class Case:
@@ -27,7 +28,7 @@ class Case:
         self.float32_inside = False
         self.group = ""  # the check that it came from
         self.advice = ""
-        self.known: dict[Any, Any] = {}  # the reference's results, kept for the next submission
+        self.known: dict[Any, Any] = {}  # what was worked out from it, kept for the next submission
 
     def on(self, weights: dict[str, Tensor] | None = None, /, **settings: Any) -> Self:
         """Make it a call of a module that is built with `settings` and given `weights`."""
@@ -44,6 +45,12 @@ class Case:
     @property
     def inputs(self) -> dict[str, Any]:
         return (self.settings or {}) | self.arguments | self.weights
+
+    def same_as(self, other: Self) -> bool:
+        """Whether both ask for the same call, to the same tolerance."""
+        return encode_request((self.inputs, self.tolerance)) == encode_request(
+            (other.inputs, other.tolerance)
+        )
 
     def changed(self, change: Callable[[Tensor], Tensor]) -> Self:
         """A copy in which every tensor and array has been through `change`."""

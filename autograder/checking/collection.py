@@ -4,7 +4,6 @@ import os
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +12,7 @@ import pytest
 from autograder.checking import plugin
 from autograder.checking.declaration import Clause
 from autograder.checking.trial import Trial
-from autograder.course import PACKAGE
+from autograder.course import EXERCISES, PACKAGE
 from autograder.errors import WorkbookError
 
 # None of pytest's extras is needed, and together they cost more time than the checks do.
@@ -31,10 +30,33 @@ class Check:
     run: Callable[[Trial], None]
 
 
+@dataclass(frozen=True)
+class Suite:
+    public: list[Check]
+    secret: list[Check]  # an instructor's: the public ones again on fresh inputs, and the hidden
+
+
 _collected: dict[tuple[Path, bytes], list[Check]] = {}  # a second release may change a file
 
 
-def collect(files: list[Path]) -> dict[Path, list[Check]]:
+def suites_of(ids: list[str], hidden: Path | None) -> dict[str, Suite]:
+    extra = {id: file for id in ids if hidden and (file := hidden / f"test_{id}.py").exists()}
+    found, suites = _collect([*(EXERCISES[id].checks for id in ids), *extra.values()]), {}
+    for id in ids:
+        public, private = found[EXERCISES[id].checks], found[extra[id]] if id in extra else []
+        clauses = {check.clause.name for check in public}
+        if unknown := {check.clause.name for check in private} - clauses:
+            raise WorkbookError(
+                f"{extra[id]} names the clause {min(unknown)!r}, and {id} has only these: "
+                f"{', '.join(sorted(clauses))}."
+            )
+        secret = [*(check for check in public if check.clause.fresh), *private]
+        secret.sort(key=lambda check: check.clause.order)  # bans go last
+        suites[id] = Suite(public, secret)
+    return suites
+
+
+def _collect(files: list[Path]) -> dict[Path, list[Check]]:
     """Each file's checks, in the order in which they run."""
     keys = {file: (file.resolve(), file.read_bytes()) for file in files}
     if new := [key for key in keys.values() if key not in _collected]:
@@ -52,11 +74,7 @@ def _check(item: Any) -> Check:
             f"The check {item.name} in {item.path} needs a @clause, and no fixture but `trial`."
         )
     label = (item.function.__doc__ or item.name).strip().partition("\n")[0]
-    return Check(label, clause, partial(_call, item.obj, parameters))
-
-
-def _call(function: Callable[..., None], parameters: dict[str, Any], trial: Trial) -> None:
-    function(trial=trial, **parameters)
+    return Check(label, clause, lambda trial: item.obj(trial=trial, **parameters))
 
 
 class _Collector:

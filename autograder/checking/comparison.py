@@ -29,29 +29,42 @@ def tolerance(case: Case, expected: Tensor, float64: bool = False, gradient: boo
 
 
 def _largest(tensor: Tensor) -> float:
-    if (largest := max(map(abs, map(float, tensor.aminmax())))) < math.inf:
+    if (largest := float(abs(_array(tensor)).max())) < math.inf:
         return largest
     return tensor.nan_to_num(0, 0, 0).abs().max().item()
 
 
 def numbers(value: Any) -> Tensor | None:
     """The value as a tensor, if it is made of real numbers."""
+    if isinstance(value, Tensor):
+        return None if value.is_complex() else value
     if isinstance(value, float):
         return torch.tensor(value, dtype=torch.float64)
-    if isinstance(value, np.ndarray | Tensor) or (isinstance(value, int) and abs(value) < 2**63):
-        tensor = torch.as_tensor(value).detach()
-        return None if tensor.is_complex() else tensor
+    if isinstance(value, np.ndarray) or (isinstance(value, int) and abs(value) < 2**63):
+        return numbers(torch.as_tensor(value))
     return None
 
 
-def wrong_entries(got: Tensor, expected: Tensor, allowed: Any) -> Tensor:
-    if got.dtype == expected.dtype and not got.is_floating_point():
-        return got != expected
-    close = (got.double() - expected.double()).abs_() <= allowed
-    return ~(close if close.all() else close | (got == expected))  # equal infinities
+def _array(tensor: Tensor) -> np.ndarray:
+    """On a few numbers, NumPy is several times as quick as torch."""
+    return (tensor.float() if tensor.dtype == torch.bfloat16 else tensor).numpy(force=True)
 
 
-def wrong_form(got: Any, expected: Any, dtype: str, lenient: bool = False) -> Failure | None:
+def agree(got: Tensor, expected: Tensor, allowed: Any, equal_nan: bool = False) -> bool:
+    return bool(_right_entries(got, expected, allowed, equal_nan).all())
+
+
+def _right_entries(got: Tensor, expected: Tensor, allowed: Any, equal_nan: bool = False) -> Any:
+    """Those that are close, or are equal infinities."""
+    theirs, ours = _array(got), _array(expected)
+    if theirs.dtype == ours.dtype and theirs.dtype.kind != "f":
+        return theirs == ours
+    with np.errstate(all="ignore"):
+        right = (abs(theirs.astype(float) - ours) <= np.asarray(allowed)) | (theirs == ours)
+    return right | (np.isnan(theirs) & np.isnan(ours)) if equal_nan else right
+
+
+def wrong_form(got: Any, expected: Any, dtype: torch.dtype, lenient: bool) -> Failure | None:
     """What is wrong with the type, shape or dtype. If `lenient`, only what hides the values."""
     theirs, ours = numbers(got), numbers(expected)
     assert ours is not None
@@ -63,8 +76,9 @@ def wrong_form(got: Any, expected: Any, dtype: str, lenient: bool = False) -> Fa
         rows["got"] = Text(f"shape {tuple(theirs.shape)}")
         cause, named = _shape_cause(theirs, ours)
         return Failure(cause, named=named, **rows)
-    needed = dtype if ours.is_floating_point() else dtype_name(ours)
-    if not lenient and hasattr(got, "dtype") and (found := dtype_name(got)) != needed:
+    dtype = dtype if ours.is_floating_point() else ours.dtype
+    if theirs.dtype != dtype and hasattr(got, "dtype") and not lenient:
+        found, needed = dtype_name(theirs.dtype), dtype_name(dtype)
         return Failure(_dtype_cause(found, needed), expected=Text(needed), got=Text(found))
     return None
 
@@ -77,9 +91,11 @@ def wrong_type(got: Any, needed: str) -> Failure:
 
 
 def wrong_values(got: Tensor, expected: Tensor, allowed: Any) -> Failure | None:
-    got = got.reshape(expected.shape)
-    if not (wrong := wrong_entries(got, expected, allowed)).any():
+    if got.shape != expected.shape:
+        got = got.reshape(expected.shape)
+    if (right := _right_entries(got, expected, allowed)).all():
         return None
+    wrong = ~torch.as_tensor(right)
     pattern = _pattern(got.double(), expected.double(), wrong, allowed)
     failure = Failure(pattern, named=False, **side_by_side(expected, got, wrong))
     failure.in_values = True
@@ -110,8 +126,7 @@ def wrong_gradients(
                 "hand-written backward is wrong."
             )
             if not theirs.isfinite().all():
-                failure.named = True
-                failure.cause = (
+                failure.because(
                     "The values are right, but the gradient is not finite. The slope of a root or "
                     "a logarithm at 0 is infinite, and so is an overflow that is masked out later."
                 )
@@ -123,7 +138,7 @@ def _pattern(got: Tensor, expected: Tensor, wrong: Tensor, allowed: Any) -> str:
     """A plain fact about how the values differ."""
 
     def same(one: Tensor, other: Tensor) -> bool:
-        return not wrong_entries(one, other, torch.as_tensor(allowed).max()).any()
+        return agree(one, other, torch.as_tensor(allowed).max())
 
     if got.isnan().any():
         return "The result holds NaN, which comes from 0/0, inf - inf, inf/inf or 0 * inf."
@@ -185,17 +200,14 @@ def _shape_cause(got: Tensor, expected: Tensor) -> tuple[str, bool]:
 
 
 def _dtype_cause(found: str, needed: str) -> str:
-    reasons = {
-        ("float32", "float64"): "A cast such as .float(), or a tensor made with no dtype, fixes it "
-        "at float32 whatever comes in.",
-        (
-            "float64",
-            "float32",
-        ): "NumPy and .double() give float64, and it spreads to all it touches.",
-    }
-    reason = reasons.get((found, needed), "")
-    if needed == "bool":
-        reason = (
-            "Numbers do not work as a mask: torch would add them to the scores, or refuse them."
-        )
-    return f"The result is {found}, and must be {needed}. {reason}".strip()
+    fact = f"The result is {found}, and must be {needed}."
+    match found, needed:
+        case "float32", "float64":
+            why = "A cast such as .float(), or a tensor made with no dtype, fixes it at float32"
+            return f"{fact} {why} whatever comes in."
+        case "float64", "float32":
+            return f"{fact} NumPy and .double() give float64, and it spreads to all it touches."
+        case _, "bool":
+            why = "torch would add them to the scores, or refuse them"
+            return f"{fact} Numbers do not work as a mask: {why}."
+    return fact

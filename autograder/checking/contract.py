@@ -3,20 +3,21 @@
 from dataclasses import replace
 from functools import partial
 from itertools import chain
-from typing import Any
 
 import pytest
 import torch
 
 from autograder.checking import comparison
-from autograder.checking.answer import Answer, Raised
+from autograder.checking.answer import Answer
 from autograder.checking.case import Case
 from autograder.checking.declaration import Declaration, clause
+from autograder.checking.explanation import Raised
 from autograder.checking.failure import Failure, Text, describe
 from autograder.checking.independence import check_backward_after_another_call, check_independence
+from autograder.checking.outcomes import Outcomes
 from autograder.checking.trial import Trial
 from autograder.worker import device
-from autograder.worker.calls import construct
+from autograder.worker.calls import PLAINLY, How, construct
 
 OFF_LIMITS = "off_limits"  # the clause that, if it fails, takes all the points with it
 
@@ -90,8 +91,7 @@ class Differentiable(Contract):
         for failure in trial.failures(trial.working(), backward=True):
             raised = isinstance(failure, Raised)
             raise _when(failure, "It goes wrong once gradients are needed." * raised)
-        precise = [case for case in trial.sample() if not trial.failure(case, float64=True)]
-        trial.expect(precise, float64=True, backward=True)
+        trial.expect(trial.right_among(trial.sample(), float64=True), float64=True, backward=True)
 
     @clause("independent", order=6, fresh=False)
     def test_backward_later(self, trial: Trial) -> None:
@@ -108,7 +108,7 @@ class OnAnyDevice(Contract):
         trial.require_working()
         if not device.AVAILABLE:
             pytest.skip(f"torch {torch.__version__} cannot simulate a device.")
-        trial.spot_check(partial(self._fault_on, device.NAME, trial, trial.answer))
+        trial.spot_check(partial(self._fault_on, device.NAME, trial, trial.outcomes))
 
     @clause("device", order=8, fresh=False)
     def test_cuda(self, trial: Trial) -> None:
@@ -117,18 +117,18 @@ class OnAnyDevice(Contract):
             pytest.skip("no CUDA device is available. This costs no points.")
         answer = Answer(replace(trial.answer.setup, cuda=True), self.errors)
         try:
-            trial.spot_check(partial(self._fault_on, "cuda", trial, answer))
+            trial.spot_check(partial(self._fault_on, "cuda", trial, Outcomes(type(self), answer)))
         finally:
             answer.close()
 
-    def _fault_on(self, name: str, trial: Trial, answer: Answer, case: Case) -> Failure | None:
-        backward = isinstance(self, Differentiable) and not trial.failure(case, backward=True)
+    def _fault_on(self, name: str, trial: Trial, worker: Outcomes, case: Case) -> Failure | None:
+        backward = isinstance(self, Differentiable) and trial.is_right(case, How(backward=True))
         # The CPU goes first, so that whatever an answer keeps from it is there to be misused.
-        steps: list[tuple[Case, dict[str, Any]]] = [(case, {"autograd": False})]
-        steps += [(case, {"device": name, "backward": backward})]
-        steps += [(case, {})] * (case.settings is None)
+        steps = [(case, How(autograd=False)), (case, How(device=name, backward=backward))]
+        if case.settings is None:  # a module stays where it was moved
+            steps.append((case, PLAINLY))
         try:
-            _, there, *back = trial.perform(steps, answer)
+            _, there, *back = worker.in_a_row(steps)
         except Failure as raised:
             if "CannotSimulate" in getattr(raised, "kinds", ()):
                 pytest.skip("the simulated device cannot run this answer. This costs no points.")
@@ -142,7 +142,7 @@ class OnAnyDevice(Contract):
             expected = trial.outcome(case, backward=True)["gradients"]
             failure = comparison.wrong_gradients(case, there["gradients"], expected)
         # If a second call fails on the CPU too, the fault is not the device's.
-        if not failure or trial.difference(case, trial.perform([(case, {})] * 2)[1]):
+        if not failure or trial.difference(case, trial.twice(case)[1]):
             return None
         failure.case = case
         return _when(failure, "It is right on the CPU, and differs on another device.")
@@ -178,7 +178,7 @@ class ModuleContract(TensorContract):
         except Failure as failure:
             _when(failure, "It is right in training mode, and wrong after .eval().", _BY_MODE)
             raise
-        sound = [case for case in trial.sample() if not trial.failure(case, backward=True)]
+        sound = trial.right_among(trial.sample(), backward=True)
         for in_eval in trial.failures(sound, evaluating=True, backward=True):
             raise _when(in_eval, "It goes wrong after .eval(), where gradients still flow.")
 
@@ -205,7 +205,7 @@ def _when(failure: Failure, note: str, cause: str = "") -> Failure:
     """Add what triggers a failure; and its `cause`, if only the values are known to differ."""
     if cause and failure.in_values and not failure.named:
         failure.notes.append(failure.cause)
-        failure.cause, failure.named = cause, True
+        failure.because(cause)
     if note and note not in failure.notes:
         failure.notes.append(note)
     return failure

@@ -7,11 +7,16 @@ from typing import Any, ClassVar, NamedTuple
 
 import torch
 
+from autograder.checking import comparison
 from autograder.checking.case import Case, Draw
+from autograder.checking.failure import Failure, Text
 from autograder.worker.bans import OffLimits
-from autograder.worker.calls import Call, gradients, is_float_tensor
+from autograder.worker.calls import PLAINLY, Call, How
+from autograder.worker.values import gradients, is_float_tensor, parts, snapshot
 
 ORDINARY = "values"  # the clause whose cases are ordinary use; all others are edges
+PUBLIC_SEED = "public"
+LARGE = 1500  # a case with more numbers than this is run once, and is given longer
 
 CaseMaker = Callable[[Any, Draw], Iterable[Case]]
 
@@ -48,7 +53,7 @@ def cases(points: int = 1, advice: str = "") -> Callable[[CaseMaker], Any]:
         name = make.__name__.removeprefix("test_")
 
         def check(self: Any, trial: Any) -> None:
-            trial.check_group(name)
+            trial.expect_group(name)
 
         check.__doc__ = make.__doc__
         vars(check).update(make=make, advice=advice)
@@ -91,7 +96,11 @@ class Declaration:
         made = list(check.make(cls(), Draw(f"{seed} {cls.__name__} {group}")))
         for case in made:
             case.group, case.advice = group, check.advice
-        return made
+        if seed == PUBLIC_SEED:
+            return made
+        # A case that the seed does not change is the public one, which need not be run again.
+        public = cls.cases_of(group, PUBLIC_SEED)
+        return [next(filter(case.same_as, public), case) for case in made]
 
     @classmethod
     @cache
@@ -100,12 +109,12 @@ class Declaration:
         return {each.name: each.default for each in parameters if each.default is not each.empty}
 
     @classmethod
-    def call(cls, case: Case, **how: Any) -> Call:
-        case = case.cast(torch.float64 if how.get("float64") else torch.float32)
+    def call(cls, case: Case, how: How = PLAINLY) -> Call:
+        case = case.cast(torch.float64 if how.float64 else torch.float32)
         arguments = case.arguments
-        if "device" in how and "device" in cls.defaults():
-            arguments = arguments | {"device": how["device"]}
-        return Call(arguments, [*cls.defaults()], case.settings, case.weights, cls.adapter, **how)
+        if how.device != "cpu" and "device" in cls.defaults():
+            arguments = arguments | {"device": how.device}
+        return Call(arguments, how, [*cls.defaults()], case.settings, case.weights, cls.adapter)
 
     @classmethod
     def expected(cls, case: Case, float64: bool = False, backward: bool = False) -> dict[str, Any]:
@@ -115,13 +124,71 @@ class Declaration:
             case.known[key] = evaluate(cls.reference, given.cast(torch.float64), backward)
         return case.known[key]
 
+    @classmethod
+    def is_large(cls, case: Case) -> bool:
+        if "large" not in case.known:
+            values = [*case.arguments.values(), *parts(cls.expected(case)["output"])]
+            tensors = [each for each in map(comparison.numbers, values) if each is not None]
+            case.known["large"] = any(tensor.numel() > LARGE for tensor in tensors)
+        return case.known["large"]
+
+    @classmethod
+    def wrong_form(
+        cls, case: Case, got: Any, float64: bool = False, lenient: bool = False
+    ) -> Failure | None:
+        """What is wrong with an output's type, shape or dtype."""
+        expected = cls.expected(case, float64)["output"]
+        dtype = torch.float64 if float64 else torch.float32
+        if len(cls.outputs) == 1:
+            return comparison.wrong_form(got, expected, dtype, lenient)
+        if not isinstance(got, (tuple, list)) or len(got) != len(cls.outputs):
+            return comparison.wrong_type(got, f"tuple ({', '.join(cls.outputs)})")
+        for name, theirs, ours in zip(cls.outputs, got, expected, strict=True):
+            if failure := comparison.wrong_form(theirs, ours, dtype, lenient):
+                return cls._of_part(failure, name)
+        return None
+
+    @classmethod
+    def wrong_output(cls, case: Case, got: Any, float64: bool, lenient: bool) -> Failure | None:
+        """What is wrong with an output's form, or else with its values."""
+        if failure := cls.wrong_form(case, got, float64, lenient):
+            return failure
+        for name, part, (ours, allowed) in zip(
+            cls.outputs, parts(got), cls._targets(case, float64), strict=True
+        ):
+            theirs = torch.as_tensor(comparison.numbers(part))
+            theirs = cls.canonical(theirs.reshape(ours.shape) if lenient else theirs)
+            if failure := comparison.wrong_values(theirs, ours, allowed):
+                return cls._of_part(failure, name)
+        return None
+
+    @classmethod
+    def wrong_gradients(cls, case: Case, got: dict[str, Any], float64: bool) -> Failure | None:
+        expected = cls.expected(case, float64, backward=True)["gradients"]
+        return comparison.wrong_gradients(case, got, expected, float64)
+
+    @classmethod
+    def _targets(cls, case: Case, float64: bool) -> list[tuple[torch.Tensor, Any]]:
+        """Each part of the reference's output, with the error allowed in it."""
+        if (key := ("targets", float64)) not in case.known:
+            output = parts(cls.expected(case, float64)["output"])
+            ours = [cls.canonical(torch.as_tensor(comparison.numbers(part))) for part in output]
+            case.known[key] = [(each, comparison.tolerance(case, each, float64)) for each in ours]
+        return case.known[key]
+
+    @classmethod
+    def _of_part(cls, failure: Failure, name: str) -> Failure:
+        if len(cls.outputs) > 1:
+            failure.rows = {"result": Text(name), **failure.rows}
+        return failure
+
 
 def evaluate(function: Callable[..., Any], case: Case, backward: bool = False) -> dict[str, Any]:
     """Call a reference or a known mistake."""
     case = case.changed(torch.clone)
-    sources = {name: value for name, value in case.inputs.items() if is_float_tensor(value)}
-    for source in sources.values():
-        source.requires_grad_(backward)
+    for value in filter(is_float_tensor, case.inputs.values()):
+        value.requires_grad_(backward)
     module = {} if case.settings is None else {**case.settings, "weights": case.weights}
     output = function(**case.arguments, **module)
-    return {"output": output, "gradients": gradients(output, sources) if backward else {}}
+    found = gradients(output, case.inputs) if backward else {}
+    return {"output": snapshot(output), "gradients": found}

@@ -1,7 +1,7 @@
 """A failed check, laid out for a student: what went in, what came out, and why."""
 
 import math
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pytest
@@ -29,6 +29,16 @@ class Failure(pytest.fail.Exception):  # type: ignore[name-defined]
         self.in_values = False  # type, shape and dtype are right
         self.matched = False  # the outputs are a known mistake's
         self.request: Any = None  # what to run again in a debugger
+
+    def on(self, case: Case | None) -> Self:
+        """Show the case's inputs, unless it has its own."""
+        self.case = self.case or case
+        return self
+
+    def because(self, cause: str) -> Self:
+        """Name the cause."""
+        self.cause, self.named = cause, True
+        return self
 
     def __str__(self) -> str:
         rows = [*_input_rows(self.case), *self.rows.items()]
@@ -65,14 +75,14 @@ def describe(value: Any) -> str:
         return f"NumPy {value.dtype}"
     if isinstance(value, Tensor | np.ndarray):
         kind = "tensor" if isinstance(value, Tensor) else "NumPy array"
-        return f"{dtype_name(value)} {kind} of shape {tuple(value.shape)}"
+        return f"{dtype_name(value.dtype)} {kind} of shape {tuple(value.shape)}"
     if isinstance(value, tuple | list):
         return f"{type(value).__name__} of {len(value)}"
     return value.kind if isinstance(value, Opaque) else type(value).__name__.removesuffix("Type")
 
 
-def dtype_name(value: Any) -> str:
-    return str(value.dtype).removeprefix("torch.")
+def dtype_name(dtype: Any) -> str:
+    return str(dtype).removeprefix("torch.")
 
 
 def side_by_side(expected: Tensor, got: Tensor, wrong: Tensor) -> dict[str, Text]:

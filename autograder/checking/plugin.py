@@ -1,56 +1,20 @@
 """The pytest plugin that gives each check its `trial`: the answer, running in a worker."""
 
-import importlib
 from collections.abc import Iterator
 from typing import Any
 
 import pytest
 import torch
 
-from autograder.checking.answer import Answer
-from autograder.checking.declaration import Clause, Declaration
+from autograder.checking.bench import Bench
+from autograder.checking.declaration import Clause
 from autograder.checking.failure import Failure
-from autograder.checking.trial import PUBLIC_SEED, Trial
+from autograder.checking.trial import Trial
 from autograder.course import EXERCISES
 from autograder.errors import WorkbookError
-from autograder.submission import Submission, read_submission
-from autograder.worker.serving import Setup
-
-
-class Bench:
-    """Keeps the worker and the trial of the exercise whose checks are running."""
-
-    def __init__(self, submission: Submission, confined: bool = False) -> None:
-        self.submission, self.confined = submission, confined
-        self._answer: Answer | None = None
-        self._trial: Trial | None = None
-
-    def trial(self, id: str, secret: str | None = None) -> Trial:
-        if id not in self.submission.answers:
-            raise Failure(self.submission.problems.get(id, f"{id}.py is missing."))
-        contract = contract_of(id)
-        if not self._answer or self._answer.setup.id != id:
-            self.close()
-            setup = Setup(self.submission, id, contract.off_limits, self.confined, cuda=False)
-            self._answer = Answer(setup, contract.errors)
-        seed = PUBLIC_SEED if secret is None else f"secret {secret}"
-        if not self._trial or self._trial.seed != seed:
-            self._trial = Trial(contract, self._answer, seed)
-        return self._trial
-
-    def close(self) -> None:
-        if self._answer:
-            self._answer.close()
-        self._answer = self._trial = None
-
+from autograder.submission import read_submission
 
 BENCH = pytest.StashKey[Bench]()
-
-
-def contract_of(id: str) -> type[Declaration]:
-    module = importlib.import_module(f"autograder.checks.{EXERCISES[id].chapter}.test_{id}")
-    [contract] = [value for name, value in vars(module).items() if name.startswith("Test")]
-    return contract
 
 
 def exercise_of(item: pytest.Item) -> str:

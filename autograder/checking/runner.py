@@ -2,17 +2,20 @@
 
 import math
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
-from autograder.checking.answer import Raised
-from autograder.checking.collection import Check, collect
+from autograder.checking.answer import NeedsNewWorker
+from autograder.checking.bench import Bench
+from autograder.checking.collection import Check, Suite, suites_of
 from autograder.checking.contract import OFF_LIMITS
+from autograder.checking.explanation import Raised
 from autograder.checking.failure import Failure
-from autograder.checking.plugin import Bench
 from autograder.checking.trial import Trial
-from autograder.course import EXERCISES, POINTS
+from autograder.course import POINTS
 from autograder.errors import WorkbookError
 from autograder.report import CheckResult, ExerciseResult
 from autograder.submission import Submission
@@ -30,41 +33,52 @@ class _NotStarted(Exception):
 def run_checks(
     submission: Submission, ids: list[str], secret: str | None, hidden: Path | None, confined: bool
 ) -> list[ExerciseResult]:
-    bench, results = Bench(submission, confined), []
-    try:
-        for id, (public, secret_checks) in checks_of(ids, hidden).items():
-            path = submission.answers[id].path
-            try:
-                verdicts = [verdict(c, bench.trial(id), first=c is public[0]) for c in public]
-            except _NotStarted as where:
-                text = f"{where} still raises NotImplementedError. Your code goes in its place."
-                note = CheckResult("The answer is written", "skipped", text, "started")
-                results.append(ExerciseResult(id, "not_started", checks=[note], path=path))
-                continue
-            # All that a student may read has been said before the worker meets a secret.
-            if secret is not None:
-                verdicts += _secret_failures(secret_checks, bench.trial(id, secret), verdicts)
-            results.append(_scored(id, path, public, verdicts))
-    finally:
-        bench.close()
+    results: list[ExerciseResult] = []
+    with closing(Bench(submission, confined)) as bench:
+        for id, suite in suites_of(ids, hidden).items():
+            result = _in_used_worker(bench, id, suite, secret) if results else None
+            results.append(result or _in_new_worker(bench, id, suite, secret))
     return results
 
 
-def checks_of(ids: list[str], hidden: Path | None) -> dict[str, tuple[list[Check], list[Check]]]:
-    """For each exercise: the public checks, and those that run on an instructor's fresh inputs."""
-    extra = {id: file for id in ids if hidden and (file := hidden / f"test_{id}.py").exists()}
-    found, checks = collect([*(EXERCISES[id].checks for id in ids), *extra.values()]), {}
-    for id in ids:
-        public, private = found[EXERCISES[id].checks], found[extra[id]] if id in extra else []
-        clauses = {check.clause.name for check in public}
-        if unknown := {check.clause.name for check in private} - clauses:
-            raise WorkbookError(
-                f"{extra[id]} names the clause {min(unknown)!r}, and {id} has only these: "
-                f"{', '.join(sorted(clauses))}."
-            )
-        secret = [*(check for check in public if check.clause.fresh), *private]
-        checks[id] = public, sorted(secret, key=lambda check: check.clause.order)  # bans go last
-    return checks
+def _in_used_worker(
+    bench: Bench, id: str, suite: Suite, secret: str | None
+) -> ExerciseResult | None:
+    """The result, only if all passes. That saves a fork, which costs as much as the checks.
+
+    A failure here could be another answer's doing, and its message could tell of hidden inputs.
+    """
+    verdicts = []
+    try:
+        bench.hand_worker_to(id)
+        for each in _verdicts(bench, id, suite, secret):
+            if each.status == "failed":
+                return None
+            verdicts.append(each)
+    except (NeedsNewWorker, _NotStarted):
+        return None
+    return _scored(id, bench.submission.answers[id].path, suite.public, verdicts)
+
+
+def _in_new_worker(bench: Bench, id: str, suite: Suite, secret: str | None) -> ExerciseResult:
+    bench.close()
+    path = bench.submission.answers[id].path
+    try:
+        return _scored(id, path, suite.public, list(_verdicts(bench, id, suite, secret)))
+    except _NotStarted as where:
+        text = f"{where} still raises NotImplementedError. Your code goes in its place."
+        note = CheckResult("The answer is written", "skipped", text, "started")
+        return ExerciseResult(id, "not_started", checks=[note], path=path)
+
+
+def _verdicts(bench: Bench, id: str, suite: Suite, secret: str | None) -> Iterator[CheckResult]:
+    """All that a student may read is said before the worker meets a secret."""
+    public: list[CheckResult] = []
+    for check in suite.public:
+        public.append(verdict(check, bench.trial(id), first=not public))
+        yield public[-1]
+    if secret is not None:
+        yield from _secret_failures(suite.secret, bench.trial(id, secret), public)
 
 
 def verdict(check: Check, trial: Trial, first: bool = False) -> CheckResult:
@@ -88,16 +102,15 @@ def verdict(check: Check, trial: Trial, first: bool = False) -> CheckResult:
 
 def _secret_failures(
     checks: list[Check], trial: Trial, public: list[CheckResult]
-) -> list[CheckResult]:
+) -> Iterator[CheckResult]:
     """Only that a clause failed, under its public name: the rest could give the input away."""
-    lost, failures = _lost(public), []
+    lost = _lost(public)
     for check in checks:
         if (clause := check.clause.name) not in lost and verdict(check, trial).status == "failed":
             name = next(each.name for each in public if each.clause == clause)
             text = _ON_HIDDEN_INPUTS
-            failures.append(CheckResult(name, "failed", text, clause, text, hidden=True))
             lost.add(clause)
-    return failures
+            yield CheckResult(name, "failed", text, clause, text, hidden=True)
 
 
 def _scored(id: str, path: str, checks: list[Check], verdicts: list[CheckResult]) -> ExerciseResult:

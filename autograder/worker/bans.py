@@ -5,9 +5,10 @@ import inspect
 import pkgutil
 import re
 import sys
-from collections.abc import Callable, Container, Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable
+from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass
+from functools import cache, partial
 from importlib.abc import MetaPathFinder
 from typing import Any
 
@@ -35,36 +36,43 @@ class Watch(Mode, MetaPathFinder):
         off_limits: OffLimits,
         exercise: Exercise,
         submission: Submission,
-        paths: Container[str],
+        sources: dict[str, str],
     ) -> None:
         super().__init__()
         self.seen: dict[str, Any] | None = None
         self._active = False
-        self._pattern = re.compile(off_limits.operations) if off_limits.operations else None
+        self._operations = off_limits.operations
+        self._is_banned = cache(partial(re.search, off_limits.operations))
         earlier = list(EXERCISES)[: list(EXERCISES).index(exercise.id)]
         self._earlier = {
             submission.answers[id].path: EXERCISES[id].defines
             for id in earlier
             if id in submission.answers
         }
-        self._paths = paths
+        self._paths = set(sources)
+        self._undo = ExitStack()
         for path in off_limits.functions:
             self._wrap(path)
-        self._guard_imports()
+        sys.meta_path.insert(0, self)
+        self._undo.callback(sys.meta_path.remove, self)
+        if any("autograder" in text for text in sources.values()):  # the guard slows all imports
+            self._guard_imports()
 
-    @contextmanager
-    def during_call(self) -> Iterator[None]:
+    def close(self) -> None:
+        self._undo.close()
+
+    def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
         self._active = True
         try:
-            with self if self._pattern else nullcontext():
-                yield
+            with self if self._operations else nullcontext():
+                return function(*arguments)
         finally:
             self._active = False
 
     def __torch_function__(
         self, func: Callable[..., Any], types: Any, args: Any = (), kwargs: Any = None
     ) -> Any:
-        if self._pattern and self._pattern.search(name := getattr(func, "__name__", "")):
+        if self._is_banned(name := getattr(func, "__name__", "")):
             self._record(name.partition(".")[0])
         return self.proceed(func, types, args, kwargs)
 
@@ -74,14 +82,15 @@ class Watch(Mode, MetaPathFinder):
             raise ImportError(f"{name} is off limits")
 
     def _guard_imports(self) -> None:
+        """The grader is already imported, so no finder would be asked for it."""
+
         def guarded(name: str, *args: Any, **kwargs: Any) -> Any:
             ours = name.partition(".")[0] == "autograder"
             if ours and sys._getframe(1).f_code.co_filename in self._paths:
                 self._record("autograder")
             return original(name, *args, **kwargs)
 
-        original, builtins.__import__ = builtins.__import__, guarded
-        sys.meta_path.insert(0, self)
+        original = self._replace(builtins, "__import__", guarded)
 
     def _wrap(self, path: str) -> None:
         def watched(*args: Any, **kwargs: Any) -> Any:
@@ -90,9 +99,13 @@ class Watch(Mode, MetaPathFinder):
             return original(*args, **kwargs)
 
         owner_path, _, name = path.rpartition(".")
-        owner = pkgutil.resolve_name(owner_path)
+        original = self._replace(pkgutil.resolve_name(owner_path), name, watched)
+
+    def _replace(self, owner: object, name: str, replacement: object) -> Any:
         original = getattr(owner, name)
-        setattr(owner, name, watched)
+        setattr(owner, name, replacement)
+        self._undo.callback(setattr, owner, name, original)
+        return original
 
     def _record(self, name: str) -> None:
         frames, frame = [], inspect.currentframe()

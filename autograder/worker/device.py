@@ -84,7 +84,8 @@ class DeviceTensor(Tensor):
 
     @classmethod
     def __torch_dispatch__(cls, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:  # type: ignore[override]
-        return _run(func, args, kwargs or {})
+        with unwatched():
+            return _run(func, args, kwargs or {})
 
 
 class _Operations(TorchDispatchMode):
@@ -95,15 +96,12 @@ class _Operations(TorchDispatchMode):
         return False  # skipping it would import it, which takes seconds
 
     def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        return _run(func, args, kwargs or {})
+        with unwatched():  # the function modes have had their turn
+            return _run(func, args, kwargs or {})
 
 
 def _run(func: Any, args: Any, kwargs: dict[str, Any]) -> Any:
-    with unwatched():  # the function modes have had their turn
-        return _run_on_held(func, args, kwargs)
-
-
-def _run_on_held(func: Any, args: Any, kwargs: dict[str, Any]) -> Any:
+    """Run an operation on the tensors that are held, and wrap its result."""
     tensors: dict[int, Tensor] = {}
 
     def unwrap(tensor: Tensor) -> Tensor:
@@ -113,11 +111,13 @@ def _run_on_held(func: Any, args: Any, kwargs: dict[str, Any]) -> Any:
 
     plain_args = _map(unwrap, args)
     plain_kwargs = {name: _map(unwrap, value) for name, value in kwargs.items()}
-    on_device = any(isinstance(tensor, DeviceTensor) for tensor in tensors.values())
-    if on_device:
-        _refuse_mixing(func, args, list(tensors.values()))
-    if kwargs.get("device") is not None and (on_device := kwargs["device"].type == NAME):
-        plain_kwargs["device"] = torch.device("cpu")
+    on_cpu = [tensor for tensor in tensors.values() if not isinstance(tensor, DeviceTensor)]
+    on_device = len(on_cpu) < len(tensors)
+    if on_device and on_cpu:
+        _refuse_mixing(func, args, on_cpu)
+    if kwargs.get("device") is not None:
+        on_device = kwargs["device"].type == NAME
+        plain_kwargs["device"] = torch.device("cpu") if on_device else kwargs["device"]
     result = func(*plain_args, **plain_kwargs)
     if not on_device:
         return result
@@ -130,9 +130,8 @@ def _run_on_held(func: Any, args: Any, kwargs: dict[str, Any]) -> Any:
     return _map(lambda held: tensors.get(id(held), held), result)
 
 
-def _refuse_mixing(func: Any, args: Any, tensors: list[Tensor]) -> None:
-    on_cpu = [tensor for tensor in tensors if not isinstance(tensor, DeviceTensor)]
-    if not on_cpu or func.overloadpacket in _CROSS_DEVICES:
+def _refuse_mixing(func: Any, args: Any, on_cpu: list[Tensor]) -> None:
+    if func.overloadpacket in _CROSS_DEVICES:
         return
     first_on_cpu = any(tensor is args[0] for tensor in on_cpu)
     if func.overloadpacket in _TAKE_INDICES:  # CPU indices are fine, CPU values are not
@@ -203,8 +202,8 @@ def _indices_on_cpu(index: Any) -> Any:
 def _map(change: Callable[[Tensor], Any], value: Any) -> Any:
     if isinstance(value, Tensor):
         return change(value)
-    if type(value) in (list, tuple):
-        return type(value)(_map(change, item) for item in value)
+    if (kind := type(value)) is tuple or kind is list:
+        return kind([_map(change, item) for item in value])
     return value
 
 

@@ -28,6 +28,8 @@ ENVIRONMENT = {
     # Scripted and compiled code runs as plain Python, where its calls can be seen.
     "PYTORCH_JIT": "0",
     "TORCH_COMPILE_DISABLE": "1",
+    # Huge pages for the heap, which make a fork and its exit quicker.
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
     "PYTHONHASHSEED": "0",
     "PYTHONBREAKPOINT": "0",
     "MPLBACKEND": "Agg",

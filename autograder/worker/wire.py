@@ -9,21 +9,61 @@ import json
 import math
 import pickle
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from types import FunctionType
-from typing import Any
+from typing import Any, NamedTuple
 
 import cloudpickle
 import numpy as np
 import torch
 
+from autograder.submission import Submission
+from autograder.worker.bans import OffLimits
+
 MAX_BYTES = 64 * 2**20
 MAX_JSON_BYTES = 2**20
-_DTYPES = {
-    *("bool", "uint8", "int8", "int16", "int32", "int64"),
-    *("float16", "bfloat16", "float32", "float64", "complex64", "complex128"),
+_NAMES = "bool uint8 int8 int16 int32 int64 float16 bfloat16 float32 float64 complex64 complex128"
+_NAME_OF = {getattr(torch, name): name for name in _NAMES.split()}
+# NumPy has no bfloat16, and a byte from a worker need not be a valid bool.
+_STORED_AS = {
+    name: np.dtype({"bfloat16": "int16", "bool": "uint8"}.get(name, name))
+    for name in _NAMES.split()
 }
+_SCALARS = {type(None), bool, int, float, str}
+_to_json = json.JSONEncoder(check_circular=False).encode
+
+
+@dataclass(frozen=True)
+class Setup:
+    """Tells a worker which answer to run."""
+
+    submission: Submission
+    id: str
+    off_limits: OffLimits
+    confined: bool
+    cuda: bool
+
+    @cached_property
+    def sources(self) -> dict[str, str]:
+        """The text of each file that may run, by its path."""
+        files = (*self.submission.answers.values(), *self.submission.helpers.values())
+        return {file.path: file.text for file in files}
+
+
+class Request(NamedTuple):
+    """Asks for `probe(the student's function or class, *arguments)`."""
+
+    probe: Callable[..., Any]
+    arguments: tuple[Any, ...]
+
+
+class Batch:
+    """Requests that go in one message, since waking a worker costs more than most probes do."""
+
+    def __init__(self, *requests: Request) -> None:
+        self.requests, self.message = requests, encode_request(requests)
 
 
 class BadReply(Exception):
@@ -37,11 +77,17 @@ class Opaque:
     kind: str
 
 
+def encode_request(request: object) -> bytes:
+    buffer = io.BytesIO()
+    _RequestPickler(buffer, pickle.HIGHEST_PROTOCOL).dump(request)
+    return buffer.getvalue()
+
+
 class _RequestPickler(pickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
         if type(value) is torch.Tensor:  # ten times faster than torch's own way
             return torch.from_numpy, (value.detach().numpy(),)
-        if isinstance(value, FunctionType | type) and _is_check_module(value.__module__):
+        if isinstance(value, (FunctionType, type)) and _is_check_module(value.__module__):
             return _load_probe, (_dump_probe(value),)
         return NotImplemented
 
@@ -63,42 +109,40 @@ def _is_check_module(name: str) -> bool:
     return name.startswith("autograder.checks.") or name.rpartition(".")[2].startswith("test_")
 
 
-def encode_request(request: object) -> bytes:
-    buffer = io.BytesIO()
-    _RequestPickler(buffer).dump(request)
-    return buffer.getvalue()
-
-
 def encode_reply(reply: object) -> bytes:
     blocks: list[bytes] = []
+    header = _to_json(_tagged(reply, blocks))
+    return b"".join([header.encode(), b"\n", *blocks])
 
-    def plain(value: Any) -> Any:
-        if isinstance(value, np.generic):  # of these, only float64 is a Python number
-            value = value.item() if isinstance(value, float) else np.asarray(value)
-        if value is None or type(value) in (bool, int, float, str):
-            return value
-        if isinstance(value, list):
-            return [plain(item) for item in value]
-        if isinstance(value, tuple):
-            return {"tuple": [plain(item) for item in value]}
-        if isinstance(value, dict):
-            return {"dict": {str(key): plain(item) for key, item in value.items()}}
-        if not isinstance(value, torch.Tensor | np.ndarray):
-            return {"opaque": type(value).__name__}
-        dtype = str(value.dtype).removeprefix("torch.")
-        if dtype not in _DTYPES or getattr(value, "is_meta", False):
-            return {"opaque": f"{type(value).__name__} without readable numbers"}
-        kind = "array" if isinstance(value, np.ndarray) else "tensor"
-        blocks.append(value.tobytes() if isinstance(value, np.ndarray) else _bytes_of(value))
-        return {kind: [dtype, list(value.shape)]}
 
-    return b"".join([json.dumps(plain(reply)).encode(), b"\n", *blocks])
+def _tagged(value: Any, blocks: list[bytes]) -> Any:
+    """The value for JSON, in which each object is a tag. Its arrays' bytes go into `blocks`."""
+    if type(value) in _SCALARS:
+        return value
+    if isinstance(value, list):
+        return [_tagged(item, blocks) for item in value]
+    if isinstance(value, dict):
+        return {"dict": [[str(key), _tagged(item, blocks)] for key, item in value.items()]}
+    if isinstance(value, tuple):
+        return {"tuple": [_tagged(item, blocks) for item in value]}
+    if isinstance(value, torch.Tensor) and value.dtype in _NAME_OF and not value.is_meta:
+        blocks.append(_bytes_of(value))
+        return {"tensor": [_NAME_OF[value.dtype], value.shape]}
+    if isinstance(value, np.ndarray) and str(value.dtype) in _STORED_AS:
+        blocks.append(value.tobytes())
+        return {"array": [str(value.dtype), value.shape]}
+    if isinstance(value, np.generic):  # of these, only float64 is a Python number
+        return value.item() if isinstance(value, float) else _tagged(np.asarray(value), blocks)
+    if isinstance(value, (torch.Tensor, np.ndarray)):
+        return {"opaque": f"{type(value).__name__} without readable numbers"}
+    return {"opaque": type(value).__name__}
 
 
 def _bytes_of(tensor: torch.Tensor) -> bytes:
-    tensor = tensor.detach().to_dense()
-    if tensor.dtype == torch.bfloat16:  # which NumPy lacks
-        tensor = tensor.view(torch.int16)
+    if tensor.layout != torch.strided:
+        tensor = tensor.detach().to_dense()
+    if tensor.dtype == torch.bfloat16:
+        tensor = tensor.detach().view(torch.int16)
     return tensor.numpy(force=True).tobytes()
 
 
@@ -106,30 +150,27 @@ def decode_reply(data: bytes) -> Any:
     stream = io.BytesIO(data)
 
     def array(dtype: str, shape: list[int]) -> np.ndarray:
-        if dtype not in _DTYPES or min(shape, default=0) < 0:
-            raise ValueError(dtype, shape)
-        stored = np.dtype({"bfloat16": "int16", "bool": "uint8"}.get(dtype, dtype))
+        stored = _STORED_AS[dtype]
+        if min(shape, default=0) < 0:
+            raise ValueError(shape)
         block = stream.read(math.prod(map(int, shape)) * stored.itemsize)
-        numbers = np.frombuffer(block, stored).reshape(shape)
-        return numbers.astype(bool) if dtype == "bool" else numbers.copy()
+        return np.ndarray(shape, stored, block).astype(bool if dtype == "bool" else stored)
 
-    def rebuild(value: Any) -> Any:
-        match value:
-            case list():
-                return [rebuild(item) for item in value]
-            case {"tuple": list(items)}:
-                return tuple(rebuild(items))
-            case {"dict": dict(items)}:
-                return {key: rebuild(item) for key, item in items.items()}
-            case {"array": [dtype, shape]}:
-                return array(dtype, shape)
-            case {"tensor": [dtype, shape]}:
-                return torch.from_numpy(array(dtype, shape)).view(getattr(torch, dtype))
-            case dict():
-                return Opaque(str(value["opaque"])[:80])
-        return value
+    def untagged(tagged: dict[str, Any]) -> Any:
+        [(tag, content)] = tagged.items()
+        match tag:
+            case "dict":
+                return dict(content)
+            case "tuple":
+                return tuple(content)
+            case "array":
+                return array(*content)
+            case "tensor":
+                tensor = torch.from_numpy(array(*content))
+                return tensor.view(torch.bfloat16) if content[0] == "bfloat16" else tensor
+        return Opaque(str(tagged["opaque"])[:80])
 
     try:
-        return rebuild(json.loads(stream.readline(MAX_JSON_BYTES)))
-    except (ValueError, TypeError, KeyError, OverflowError, RuntimeError) as error:
+        return json.loads(stream.readline(MAX_JSON_BYTES), object_hook=untagged)
+    except (ValueError, TypeError, LookupError, OverflowError, RuntimeError) as error:
         raise BadReply from error

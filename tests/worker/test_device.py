@@ -16,7 +16,7 @@ from autograder.checking.answer import Answer
 from autograder.checking.failure import Failure
 from autograder.worker import device
 from autograder.worker.bans import OffLimits
-from autograder.worker.serving import Setup
+from autograder.worker.wire import Setup
 from tests.grading_helpers import SOLUTIONS, graded, solution
 
 MISTAKES = [

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from autograder.checking import Trial
-from autograder.checking.collection import Check
-from autograder.checking.plugin import Bench
-from autograder.checking.runner import checks_of, verdict
+from autograder.checking.bench import Bench
+from autograder.checking.collection import Check, suites_of
+from autograder.checking.runner import verdict
 from autograder.submission import Source, Submission, read_submission
 from tools import ROOT
 from tools.audit.mutants import mutants
@@ -16,7 +16,7 @@ SOLUTIONS = read_submission(ROOT / "solutions").answers
 def survivors(id: str) -> tuple[int, list[str]]:
     """How many mutants the solution has, and those that pass all the public checks."""
     every, alive = mutants(SOLUTIONS[id].text), []
-    public, _ = checks_of([id], None)[id]
+    public = suites_of([id], None)[id].public
     for name, text in every.items():
         bench = _bench(id, text)
         if not any(_failures(public, bench.trial(id))):
@@ -30,7 +30,7 @@ def false_alarms(id: str, seeds: int) -> tuple[int, list[str]]:
     files = sorted((ROOT / "tests/answers" / id / "right").glob("*.py"))
     texts = {"solution": SOLUTIONS[id].text} | {f.name: f.read_text("utf-8") for f in files}
     benches = {name: _bench(id, text) for name, text in texts.items()}
-    _, checks = checks_of([id], ROOT / "solutions/hidden")[id]
+    checks = suites_of([id], ROOT / "solutions/hidden")[id].secret
     alarms = []
     for seed in range(seeds):
         for name, bench in benches.items():

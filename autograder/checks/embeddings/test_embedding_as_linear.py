@@ -8,7 +8,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from autograder.checking import Case, Draw, Failure, OnAnyDevice, TakesArrays, Trial, cases, clause
-from autograder.worker.calls import BadAttribute
+from autograder.worker.modules import BadAttribute
 
 
 def embedding_of(table: Tensor, padding_idx: int | None = None) -> nn.Embedding:

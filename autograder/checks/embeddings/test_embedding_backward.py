@@ -9,7 +9,7 @@ import torch
 from torch.overrides import TorchFunctionMode
 
 from autograder.checking import OFF_LIMITS, Case, Draw, Failure, TakesArrays, Trial, cases, clause
-from autograder.checking.trial import PATIENCE
+from autograder.checking.answer import PATIENCE
 
 
 def by_autograd(

@@ -24,7 +24,7 @@ from autograder.checking import (
     cases,
     clause,
 )
-from autograder.checking.trial import PATIENCE
+from autograder.checking.answer import PATIENCE
 
 WHY = "The exercise is to see that a lookup is a matrix product."
 

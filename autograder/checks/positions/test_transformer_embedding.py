@@ -83,7 +83,7 @@ class TestTransformerEmbedding(DropoutContract):
         for settings in ({"dropout": RATE}, {}):
             case = varied(plain, training=True, **settings)
             rate = settings.get("dropout", self.defaults()["dropout"])
-            outcomes = trial.perform([(case, {}), (case, {})])
+            outcomes = trial.twice(case)
             got = torch.stack([outcome["output"] for outcome in outcomes])
             clean = self.expected(plain)["output"]
             check_dropout(case, got, clean, rate, "the sum of tokens and positions")

@@ -76,7 +76,7 @@ def count_draws(
 ) -> Iterator[Tally]:
     """A tally for each step and each row of the table that it met, over two calls."""
     case = on_table("", table, torch.arange(batch)[:, None] % 2, n_tokens, 4, temperature)
-    runs = [outcome["output"] for outcome in trial.perform([(case, {}), (case, {})])]
+    runs = [outcome["output"] for outcome in trial.twice(case)]
     if any(run.shape != (batch, 1 + n_tokens) for run in runs):
         raise Failure("When sampling, the result is not (batch, seq + n_tokens).", case)
     if torch.equal(*runs) and len(runs[0].unique(dim=0)) > 2:

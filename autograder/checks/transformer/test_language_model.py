@@ -13,7 +13,8 @@ from autograder.checks.attention.test_causal_mask import causal
 from autograder.checks.dropout import RATE, DropoutContract, check_dropout, same, varied
 from autograder.checks.lengths import FIXED_LENGTH, LONG
 from autograder.checks.transformer import test_transformer_block as blocks
-from autograder.worker.calls import Call, parts, perform
+from autograder.worker.calls import Call, perform
+from autograder.worker.values import parts
 
 Weights = dict[str, Tensor]
 Seen = dict[str, list[list[Tensor]]]  # by part and call: the tensors that go in, then the result

@@ -188,7 +188,7 @@ class TestTransformerBlock(DropoutContract):
             if trial.failure(plain):
                 return  # that is charged as a wrong value
             case = varied(plain, training=True, dropout=RATE)
-            results = [outcome["output"] for outcome in trial.perform([(case, {}), (case, {})])]
+            results = [outcome["output"] for outcome in trial.twice(case)]
             got, weights = map(torch.stack, zip(*results, strict=True))
             clean, clean_weights = self.expected(plain)["output"]
             check_dropout(case, got - x, clean - x, RATE, f"the result of {other}")

@@ -1,0 +1,111 @@
+"""Turns an answer's exception, or its worker's death, into a failure that a student can act on."""
+
+import re
+import signal
+import tomllib
+from functools import cache
+from pathlib import Path
+from typing import Any, Self
+
+from autograder.checking.case import Case
+from autograder.checking.failure import ROW_WIDTH, Failure, Text, clip
+from autograder.checking.worker import Worker
+from autograder.course import EXERCISES
+from autograder.worker.wire import Setup
+
+_FROM_SCRATCH = (
+    "That name comes from a scratch cell, and only answer cells are graded. Move what the answer "
+    "needs into its own cell."
+)
+
+
+class Raised(Failure):
+    """The answer raised an exception."""
+
+    kinds: list[str]
+    importing: bool
+
+    @property
+    def unfinished(self) -> bool:
+        """Whether it is the stub's own NotImplementedError."""
+        return bool(re.search(r"\braise NotImplementedError", self.rows.get("line", "")))
+
+    def on(self, case: Case | None) -> Self:
+        """A file that fails on import never saw the case."""
+        return self if self.importing else super().on(case)
+
+
+class Died(Failure):
+    """The worker hung or crashed."""
+
+
+def explain_error(error: dict[str, Any], setup: Setup, meanings: dict[str, str]) -> Raised:
+    """`meanings` are the exercise's own patterns, which come before the common ones."""
+    kind, text = clip(error["kinds"][0], 60), " ".join(error["text"].split())
+    if kind == "BadAttribute":
+        failure = Raised(clip(text, 400))
+    elif kind == "NotDefined":
+        name = EXERCISES[setup.id].defines
+        failure = Raised(f"Your file does not define `{name}`. Keep the name that the stub has.")
+    else:
+        rows = _raised_at(error["frames"], setup)
+        cause = _meaning(f"{kind}: {text}\n{rows.get('line', '')}", meanings)
+        if kind == "NameError" and {*text.split("'")} & setup.submission.scratch_names:
+            cause = _FROM_SCRATCH
+        failure = Raised(cause or f"Your code raised {kind}.", named=bool(cause), **rows)
+        failure.notes = [clip(f"{kind}: {text}".removesuffix(": "), 220)]
+        failure.key = (kind, rows.get("in"))
+    failure.kinds, failure.importing = list(error["kinds"]), bool(error["importing"])
+    return failure
+
+
+def explain_death(worker: Worker, setup: Setup, limit: float) -> Died:
+    code, log = worker.last_words()
+    if worker.overdue:
+        cause = f"Your code was still busy after {limit:g} seconds. Is there an endless loop?"
+    elif code is None:
+        cause = "Your code gave a result that is far too large, or that cannot be read."
+    elif code < 0:
+        cause = f"Your code crashed Python ({signal.strsignal(-code)})."
+    else:
+        cause = f"Your code ended the program (status {code}) instead of returning a result."
+    # The log escapes what is not ASCII.
+    paths = {path.encode("ascii", "backslashreplace").decode(): path for path in setup.sources}
+    for path, line in re.findall(r'File "(.*)", line (\d{1,9}) in', log):
+        if path in paths:
+            return Died(cause, **place({"path": paths[path], "line": int(line)}, setup))
+    return Died(cause)
+
+
+def place(frame: dict[str, Any], setup: Setup) -> dict[str, Any]:
+    """Rows for a place in the student's code, with the line as they wrote it."""
+    lines = setup.sources.get(frame["path"], "").split("\n")
+    if frame["path"] not in setup.sources or not 0 < frame["line"] <= len(lines):
+        return {}
+    code = clip(lines[frame["line"] - 1].strip(), ROW_WIDTH)
+    return {"in": Text(f"{frame['path']}:{frame['line']}"), "line": Text(code)}
+
+
+def _raised_at(frames: list[dict[str, Any]], setup: Setup) -> dict[str, Any]:
+    """An earlier exercise has checks of its own: here, what counts is how it was called."""
+    if not frames:
+        return {}
+    others = {each.path for id, each in setup.submission.answers.items() if id != setup.id}
+    own = [frame for frame in frames if frame["path"] not in others] or frames
+    rows = place(own[-1], setup)
+    if own[-1] is not frames[-1] and (inside := place(frames[-1], setup)):
+        rows["raised in"] = inside["in"]
+    return rows
+
+
+def _meaning(error_and_line: str, own: dict[str, str]) -> str | None:
+    for pattern, sentence in (*own.items(), *_common_meanings()):
+        if re.search(pattern, error_and_line):
+            return sentence
+    return None
+
+
+@cache
+def _common_meanings() -> list[tuple[str, str]]:
+    table = tomllib.loads(Path(__file__).with_name("translation.toml").read_text("utf-8"))
+    return [(entry["pattern"], entry["meaning"]) for entry in table["error"]]

@@ -1,0 +1,94 @@
+"""Copies, compares and differentiates arguments and results: tensors, arrays and lists of them."""
+
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from autograder.worker.modes import watched
+
+
+def parts(output: Any) -> list[Any]:
+    return list(output) if isinstance(output, (tuple, list)) else [output]
+
+
+def is_float_tensor(value: Any) -> bool:
+    return isinstance(value, Tensor) and value.is_floating_point()
+
+
+def devices(output: Any) -> list[str]:
+    tensors = [part for part in parts(output) if isinstance(part, Tensor)]
+    return ["cpu" if tensor.is_cpu else tensor.device.type for tensor in tensors]  # `type` is slow
+
+
+def flipped(value: Any) -> Any:
+    """Other values in a tensor's shape, that are as valid an input."""
+    return value.flip(list(range(value.dim()))) if isinstance(value, Tensor) else value
+
+
+def copy(value: Any, strided: bool = False) -> Any:
+    """An argument for the answer to do with as it likes."""
+    if isinstance(value, Tensor):
+        return _with_odd_strides(value) if strided and value.dim() else value.clone()
+    if isinstance(value, np.ndarray):
+        return copy(torch.from_numpy(value), strided).numpy() if strided else value.copy()
+    return list(value) if isinstance(value, list) else value
+
+
+def _with_odd_strides(tensor: Tensor) -> Tensor:
+    """Axes in reverse order, with gaps and an offset: no stride is what a new tensor's would be."""
+    room = tensor.new_zeros([2 * size + 1 for size in reversed(tensor.shape)])
+    spaced = room[(slice(1, None, 2),) * tensor.dim()]
+    return spaced.permute(*reversed(range(tensor.dim()))).copy_(tensor)
+
+
+def snapshot(value: Any) -> Any:
+    """A copy on the CPU. With no graph, since one that is kept stops a module changing device."""
+    if isinstance(value, Tensor):
+        if value.is_cpu:
+            return value.detach().clone()
+        return value if value.is_meta else value.detach().cpu()
+    if isinstance(value, (tuple, list)):
+        return (tuple if isinstance(value, tuple) else list)(map(snapshot, value))
+    return value.copy() if isinstance(value, np.ndarray) else value
+
+
+def snapshots(named: dict[str, Any]) -> dict[str, Any]:
+    return {name: snapshot(value) for name, value in named.items()}
+
+
+def same(before: Any, after: Any) -> bool:
+    if isinstance(before, Tensor):
+        return after.dtype == before.dtype and torch.equal(before, after)
+    if isinstance(before, np.ndarray):
+        return np.array_equal(before, after)
+    return not isinstance(before, list) or before == after
+
+
+def scribble_on(output: Any) -> None:
+    for part in parts(output):
+        with suppress(RuntimeError, ValueError, TypeError):  # not every result can be written to
+            if isinstance(part, Tensor):
+                part.detach().copy_(part == 0)  # which differs in every entry
+            elif isinstance(part, np.ndarray):
+                part[...] = part == 0
+
+
+def gradients(output: Any, inputs: dict[str, Any]) -> dict[str, Tensor | None]:
+    """The gradient of a fixed, uneven weighted sum of the output: a plain sum hides too much."""
+    terms = []
+    for index, part in enumerate(parts(output)):
+        if isinstance(part, Tensor) and part.requires_grad:
+            terms.append((part * _factors(part.shape, index).to(part)).sum())
+    if terms:
+        with watched():
+            torch.autograd.backward(terms)
+    return {name: snapshot(value.grad) for name, value in inputs.items() if is_float_tensor(value)}
+
+
+@lru_cache(maxsize=256)
+def _factors(shape: torch.Size, index: int) -> Tensor:
+    return torch.from_numpy(np.sin((np.arange(shape.numel()) + index + 1.0) ** 2)).view(shape)
