@@ -42,9 +42,9 @@ def test_what_an_earlier_answer_breaks_costs_a_later_one_nothing(harm):
 
 
 def test_an_earlier_answers_default_dtype_hides_no_mistake():
-    rounded = "x = x.to(torch.get_default_dtype()).to(x.dtype)\n        centred = "
-    text = solution("layer_norm", "centred = ", rounded)
-    result = after("\ntorch.set_default_dtype(torch.float64)", text, "layer_norm")
+    text = "import torch\ndef merge_heads(x):\n"
+    text += "    return x.to(torch.get_default_dtype()).to(x.dtype).transpose(1, 2).flatten(2)"
+    result = after("\ntorch.set_default_dtype(torch.float64)", text, "merge_heads")
     assert "float64" in [check.clause for check in result.failures]
 
 
