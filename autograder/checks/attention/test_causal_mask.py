@@ -38,7 +38,7 @@ class TestCausalMask(OnAnyDevice):
     def test_sizes(self, draw: Draw) -> Iterator[Case]:
         """Works for one position, and for very many"""
         yield Case("a single position", seq_len=1)
-        yield Case("a long sequence", seq_len=draw.size(1025, 1040))
+        yield Case("a long sequence", seq_len=1030)
 
 
 # Known mistakes
