@@ -11,10 +11,11 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
+from torch.overrides import TorchFunctionMode
 from torch.utils import backend_registration
 from torch.utils._python_dispatch import TorchDispatchMode, return_and_correct_aliasing
 
-from autograder.worker.modes import Mode, unwatched
+from autograder.worker.modes import unwatched
 
 NAME = "simulated"
 _set_up = getattr(backend_registration, "_setup_privateuseone_for_python_backend", None)
@@ -24,6 +25,7 @@ aten = torch.ops.aten
 _CROSS_DEVICES = {aten.copy_, aten._to_copy, aten.fill_, aten.is_same_size}
 _TAKE_INDICES = {aten.index, aten.index_put, aten.index_put_, aten._index_put_impl_}
 _FROM_DATA = {torch.tensor, torch.as_tensor, torch.asarray, Tensor.new_tensor}
+_SET_DATA = Tensor.data.__set__  # type: ignore[attr-defined]
 
 
 class CannotSimulate(BaseException):
@@ -144,7 +146,7 @@ def _refuse_mixing(func: Any, args: Any, on_cpu: list[Tensor]) -> None:
         )
 
 
-class _PythonConveniences(Mode):
+class _PythonConveniences(TorchFunctionMode):
     """What torch does for a real device in C++, below the reach of a dispatch mode."""
 
     def __torch_function__(
@@ -154,13 +156,13 @@ class _PythonConveniences(Mode):
         first = args[0] if args else None
         if func in _FROM_DATA:
             return _from_data(func, args, kwargs)
-        if func == Tensor.data.__set__ and args[0].device != args[1].device:  # type: ignore[attr-defined]
+        if func == _SET_DATA and args[0].device != args[1].device:
             moved = args[1].detach().requires_grad_(args[0].requires_grad)
             if isinstance(first, torch.nn.Parameter):
                 moved = torch.nn.Parameter(moved, first.requires_grad)
             return torch.utils.swap_tensors(first, moved)
         if not isinstance(first, DeviceTensor):
-            return self.proceed(func, types, args, kwargs)
+            return func(*args, **kwargs)
         if func in (Tensor.numpy, Tensor.__array__) and not kwargs.get("force"):
             raise TypeError(f"can't convert {_here()} device type tensor to numpy")
         if func in (Tensor.tolist, Tensor.numpy, Tensor.__format__):
@@ -174,7 +176,7 @@ class _PythonConveniences(Mode):
                 torch.as_tensor(v, dtype=first.dtype) if np.isscalar(v) else v for v in args[2:]
             ]
             args = (first, _indices_on_cpu(args[1]), *values)
-        if func == Tensor.data.__set__ and isinstance(args[1], DeviceTensor):  # type: ignore[attr-defined]
+        if func == _SET_DATA and isinstance(args[1], DeviceTensor):
             first.held = args[1].held
         return func(*args, **kwargs)
 

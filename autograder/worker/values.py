@@ -10,6 +10,8 @@ from torch import Tensor
 
 from autograder.worker.modes import watched
 
+_ENGINE = torch.autograd.Variable._execution_engine
+
 
 def parts(output: Any) -> list[Any]:
     return list(output) if isinstance(output, (tuple, list)) else [output]
@@ -79,13 +81,22 @@ def scribble_on(output: Any) -> None:
 
 def gradients(output: Any, inputs: dict[str, Any]) -> dict[str, Tensor | None]:
     """The gradient of a fixed, uneven weighted sum of the output: a plain sum hides too much."""
-    terms = []
-    for index, part in enumerate(parts(output)):
-        if isinstance(part, Tensor) and part.requires_grad:
-            terms.append((part * _factors(part.shape, index).to(part)).sum())
+    terms = [
+        (part, _factors(part.shape, index).to(part, copy=True))
+        for index, part in enumerate(parts(output))
+        if isinstance(part, Tensor) and part.requires_grad
+    ]
     if terms:
+        # Not `torch.autograd.backward`: it would import sympy, and hide from the function modes.
         with watched():
-            torch.autograd.backward(terms)
+            _ENGINE.run_backward(
+                *zip(*terms, strict=True),
+                keep_graph=False,
+                create_graph=False,
+                inputs=(),
+                allow_unreachable=True,
+                accumulate_grad=True,
+            )
     return {name: snapshot(value.grad) for name, value in inputs.items() if is_float_tensor(value)}
 
 
