@@ -15,7 +15,7 @@ def bench(
         if part != "class":
             student.run(Path(scratch, "workbook"))
         if part != "student":
-            classroom.run(Path(scratch), (100, largest) if largest else (100,))
+            classroom.run(Path(scratch), largest)
 
 
 typer.run(bench)

@@ -12,7 +12,7 @@ from autograder.course import select
 from benchmarks.measuring import ROOT, row, seconds, seconds_and_peak_bytes
 
 CORE = select(["core"])
-STOCK_STUDENTS = 10
+STUDENTS = 100
 # What a hand-made notebook asks: one comparison for each exercise.
 ASSERTS = {
     "one_hot_embedding": "w, i = torch.randn(5, 3), torch.tensor([4, 0])\n"
@@ -41,20 +41,22 @@ def answers_of(student: int) -> dict[str, str]:
     return answers
 
 
-def run(folder: Path, sizes: tuple[int, ...]) -> None:
+def run(folder: Path, largest: int) -> None:
+    # Ours runs before and after the baseline, so that a drift in the machine's speed cancels out.
+    before, peak = _ours(folder / "before", range(STUDENTS))
     stock = _stock(folder / "stock")
-    row(f"stock nbgrader, per student of {STOCK_STUDENTS}", f"{stock:.2f} s", 1)
-    first, *larger = sizes
-    taken, peak = _ours(folder / "first", range(first))
-    work = f"grade-class, per student of {first}"
+    after, _ = _ours(folder / "after", range(STUDENTS))
+    taken = (before + after) / 2
+    row(f"stock nbgrader, per student of {STUDENTS}", f"{stock:.2f} s", 1)
+    work = f"grade-class, per student of {STUDENTS}"
     row(work, f"{taken:.2f} s", stock / taken, "faster than stock; at least 10×")
     row("    peak memory", f"{peak / 2**30:.2f} GiB", 1, "under 2 GiB")
-    same, _ = _ours(folder / "same", [0] * first)
+    same, _ = _ours(folder / "same", [0] * STUDENTS)
     row("    with identical files", f"{same:.2f} s", stock / same, "faster than stock")
-    for size in larger:
-        each, most = _ours(folder / str(size), range(size))
-        target = f"of that at {first}; at most 1.2×"
-        row(f"grade-class, per student of {size}", f"{each:.2f} s", each / taken, target)
+    if largest:
+        each, most = _ours(folder / "largest", range(largest))
+        target = f"of that at {STUDENTS}; at most 1.2×"
+        row(f"grade-class, per student of {largest}", f"{each:.2f} s", each / taken, target)
         row("    peak memory", f"{most / 2**30:.2f} GiB", most / peak, target)
 
 
@@ -75,10 +77,10 @@ def _stock(course: Path) -> float:
     _write_notebook(course / "source", solutions)
     (course / "nbgrader_config.py").write_text("c.CourseDirectory.course_id = 'stock'\n")
     seconds("nbgrader", "generate_assignment", "plain", cwd=course)
-    for student in range(STOCK_STUDENTS):
+    for student in range(STUDENTS):
         _write_notebook(course / "submitted" / f"s{student}", answers_of(student))
     steps = ("autograde", "generate_feedback")
-    return sum(seconds("nbgrader", step, "plain", cwd=course) for step in steps) / STOCK_STUDENTS
+    return sum(seconds("nbgrader", step, "plain", cwd=course) for step in steps) / STUDENTS
 
 
 def _write_notebook(folder: Path, answers: dict[str, str]) -> None:

@@ -43,7 +43,7 @@ def seconds_and_peak_bytes(module: str, *arguments: object) -> tuple[float, int]
     top = psutil.Process(process.pid)
     while True:
         with suppress(subprocess.TimeoutExpired):
-            _require_success(process, process.communicate(timeout=2)[0])
+            _require_success(process, process.communicate(timeout=5)[0])
             return time.perf_counter() - started, peak
         total = 0
         for member in (top, *top.children(recursive=True)):

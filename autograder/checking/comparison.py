@@ -47,7 +47,10 @@ def numbers(value: Any) -> Tensor | None:
 
 def _array(tensor: Tensor) -> np.ndarray:
     """On a few numbers, NumPy is several times as quick as torch."""
-    return (tensor.float() if tensor.dtype == torch.bfloat16 else tensor).numpy(force=True)
+    try:
+        return tensor.numpy()
+    except (TypeError, RuntimeError):  # it is in bfloat16, or is part of a graph
+        return tensor.double().numpy(force=True)
 
 
 def agree(got: Tensor, expected: Tensor, allowed: Any, equal_nan: bool = False) -> bool:
