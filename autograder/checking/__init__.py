@@ -1,6 +1,6 @@
-"""What checks share. A check file needs only the names below."""
+"""What checks share. Most check files need only the names below."""
 
-from autograder.checking.case import Case, Draw
+from autograder.checking.case import Case, Draw, Weights
 from autograder.checking.contract import (
     OFF_LIMITS,
     Contract,
@@ -11,7 +11,7 @@ from autograder.checking.contract import (
     TensorContract,
 )
 from autograder.checking.declaration import cases, clause
-from autograder.checking.failure import Failure
+from autograder.checking.failure import Failure, Text
 from autograder.checking.trial import Trial
 from autograder.worker.bans import OffLimits
 
@@ -27,7 +27,9 @@ __all__ = [
     "OnAnyDevice",
     "TakesArrays",
     "TensorContract",
+    "Text",
     "Trial",
+    "Weights",
     "cases",
     "clause",
 ]

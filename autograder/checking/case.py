@@ -12,6 +12,8 @@ from torch import Tensor
 from autograder.worker.values import flipped
 from autograder.worker.wire import encode_request
 
+Weights = dict[str, Tensor]  # a module's, by attribute path
+
 
 class Case:
     """The arguments of one call, by name. Give floats as float64: the checks cast them.
@@ -23,14 +25,14 @@ class Case:
         self.about = about
         self.arguments = arguments
         self.settings: dict[str, Any] | None = None
-        self.weights: dict[str, Tensor] = {}
+        self.weights: Weights = {}
         self.tolerance: float | Tensor | None = None
         self.float32_inside = False
         self.group = ""  # the check that it came from
         self.advice = ""
         self.known: dict[Any, Any] = {}  # what was worked out from it, kept for the next submission
 
-    def on(self, weights: dict[str, Tensor] | None = None, /, **settings: Any) -> Self:
+    def on(self, weights: Weights | None = None, /, **settings: Any) -> Self:
         """Make it a call of a module that is built with `settings` and given `weights`."""
         self.weights, self.settings = weights or {}, settings
         return self

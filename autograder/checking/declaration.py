@@ -9,7 +9,6 @@ import torch
 
 from autograder.checking import comparison
 from autograder.checking.case import Case, Draw
-from autograder.checking.failure import Failure, Text
 from autograder.worker.bans import OffLimits
 from autograder.worker.calls import PLAINLY, Call, How
 from autograder.worker.values import gradients, is_float_tensor, parts, snapshot
@@ -131,56 +130,6 @@ class Declaration:
             tensors = [each for each in map(comparison.numbers, values) if each is not None]
             case.known["large"] = any(tensor.numel() > LARGE for tensor in tensors)
         return case.known["large"]
-
-    @classmethod
-    def wrong_form(
-        cls, case: Case, got: Any, float64: bool = False, lenient: bool = False
-    ) -> Failure | None:
-        """What is wrong with an output's type, shape or dtype."""
-        expected = cls.expected(case, float64)["output"]
-        dtype = torch.float64 if float64 else torch.float32
-        if len(cls.outputs) == 1:
-            return comparison.wrong_form(got, expected, dtype, lenient)
-        if not isinstance(got, (tuple, list)) or len(got) != len(cls.outputs):
-            return comparison.wrong_type(got, f"tuple ({', '.join(cls.outputs)})")
-        for name, theirs, ours in zip(cls.outputs, got, expected, strict=True):
-            if failure := comparison.wrong_form(theirs, ours, dtype, lenient):
-                return cls._of_part(failure, name)
-        return None
-
-    @classmethod
-    def wrong_output(cls, case: Case, got: Any, float64: bool, lenient: bool) -> Failure | None:
-        """What is wrong with an output's form, or else with its values."""
-        if failure := cls.wrong_form(case, got, float64, lenient):
-            return failure
-        for name, part, (ours, allowed) in zip(
-            cls.outputs, parts(got), cls._targets(case, float64), strict=True
-        ):
-            theirs = torch.as_tensor(comparison.numbers(part))
-            theirs = cls.canonical(theirs.reshape(ours.shape) if lenient else theirs)
-            if failure := comparison.wrong_values(theirs, ours, allowed):
-                return cls._of_part(failure, name)
-        return None
-
-    @classmethod
-    def wrong_gradients(cls, case: Case, got: dict[str, Any], float64: bool) -> Failure | None:
-        expected = cls.expected(case, float64, backward=True)["gradients"]
-        return comparison.wrong_gradients(case, got, expected, float64)
-
-    @classmethod
-    def _targets(cls, case: Case, float64: bool) -> list[tuple[torch.Tensor, Any]]:
-        """Each part of the reference's output, with the error allowed in it."""
-        if (key := ("targets", float64)) not in case.known:
-            output = parts(cls.expected(case, float64)["output"])
-            ours = [cls.canonical(torch.as_tensor(comparison.numbers(part))) for part in output]
-            case.known[key] = [(each, comparison.tolerance(case, each, float64)) for each in ours]
-        return case.known[key]
-
-    @classmethod
-    def _of_part(cls, failure: Failure, name: str) -> Failure:
-        if len(cls.outputs) > 1:
-            failure.rows = {"result": Text(name), **failure.rows}
-        return failure
 
 
 def evaluate(function: Callable[..., Any], case: Case, backward: bool = False) -> dict[str, Any]:

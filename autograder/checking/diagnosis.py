@@ -55,9 +55,9 @@ def add_context(trial: "Trial", failure: Failure, case: Case) -> None:
     if failure.case is not case or not (special or case.group == ORDINARY):
         return
     if case.about and special:
-        failure.notes.append(f"It goes wrong with {case.about}.")
+        failure.note(f"It goes wrong with {case.about}.")
     if case.advice and failure.in_values and not failure.named:
-        failure.notes.append(failure.cause)
+        failure.note(failure.cause)
         failure.cause = case.advice
 
 

@@ -35,6 +35,12 @@ class Failure(pytest.fail.Exception):  # type: ignore[name-defined]
         self.case = self.case or case
         return self
 
+    def note(self, sentence: str) -> Self:
+        """Add a sentence before the cause."""
+        if sentence not in self.notes:
+            self.notes.append(sentence)
+        return self
+
     def because(self, cause: str) -> Self:
         """Name the cause."""
         self.cause, self.named = cause, True

@@ -92,7 +92,7 @@ def _smallest(trial: Trial, steps: list[Step]) -> Failure:
         cause = EDITED
     failure.rows = {label: _summary(other), **failure.rows}
     if mode := _MODES.get(last[1]):
-        failure.notes.append(f"This call is {mode}.")
+        failure.note(f"This call is {mode}.")
     return failure.because(cause)
 
 

@@ -8,11 +8,13 @@ from functools import cached_property
 from typing import Any
 
 from autograder.checking import diagnosis
+from autograder.checking.answer import PATIENCE
 from autograder.checking.case import Case, Draw
 from autograder.checking.declaration import ORDINARY, PUBLIC_SEED
 from autograder.checking.explanation import Raised
 from autograder.checking.failure import Failure
 from autograder.checking.outcomes import Outcome, Outcomes, Step
+from autograder.checking.target import Target
 from autograder.worker.calls import PLAINLY, How, construct, perform
 from autograder.worker.wire import Request
 
@@ -53,11 +55,20 @@ class Trial:
 
     # What the answer does
 
-    def run(self, probe: Callable[..., Any], *arguments: Any, case: Case | None = None) -> Any:
-        """Run `probe(the student's function or class, *arguments)` in the worker."""
+    def run(
+        self,
+        probe: Callable[..., Any],
+        *arguments: Any,
+        case: Case | None = None,
+        slow: bool = False,
+    ) -> Any:
+        """Run `probe(the student's function or class, *arguments)` in the worker.
+
+        `case` is shown if the answer raises. A `slow` probe gets the time of a large case.
+        """
         self.require_running()
         try:
-            return self.answer.run(probe, *arguments)
+            return self.answer.run(probe, *arguments, patience=PATIENCE if slow else 1)
         except Failure as failure:
             raise failure.on(case) from None
 
@@ -102,7 +113,7 @@ class Trial:
         A wrong form is charged once, as shapes. Unless `strict`, such an answer's values count.
         """
         lenient = not strict and bool(self.misshapen)
-        return self.contract.wrong_output(case, outcome["output"], float64, lenient)
+        return Target.of(self.contract, case, float64).wrong_output(outcome["output"], lenient)
 
     def failure(self, case: Case, strict: bool = False, **how: Any) -> Failure | None:
         """What is wrong on this case, with the mistake named if it is a known one."""
@@ -118,8 +129,11 @@ class Trial:
     @cached_property
     def misshapen(self) -> list[Case]:
         """The ordinary cases on which the result has a wrong type, shape or dtype."""
-        outcomes = self.returned(self.cases()).items()
-        return [case for case, each in outcomes if self.contract.wrong_form(case, each["output"])]
+        return [
+            case
+            for case, outcome in self.returned(self.cases()).items()
+            if Target.of(self.contract, case).wrong_form(outcome["output"])
+        ]
 
     # Verdicts
 
@@ -163,7 +177,7 @@ class Trial:
                 raise failure
 
     def require_running(self) -> None:
-        if not self._runs:
+        if not self.runs:
             raise self._waiting()
 
     def require_working(self) -> None:
@@ -171,7 +185,8 @@ class Trial:
             raise self._waiting()
 
     @cached_property
-    def _runs(self) -> bool:
+    def runs(self) -> bool:
+        """Whether the answer returns anything on any ordinary case."""
         return bool(self.returned(self.cases()))
 
     @cached_property
@@ -193,7 +208,8 @@ class Trial:
             return outcome
         failure = self.difference(case, outcome, how.float64, strict)
         if how.backward and not failure:
-            failure = self.contract.wrong_gradients(case, outcome["gradients"], how.float64)
+            target = Target.of(self.contract, case, how.float64)
+            failure = target.wrong_gradients(outcome["gradients"])
         return failure
 
     def _diagnosed(self, case: Case, how: How, strict: bool) -> Failure | None:

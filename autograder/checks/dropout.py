@@ -3,12 +3,10 @@
 import math
 from typing import Any
 
-import pytest
-import torch
 from torch import Tensor, nn
 
 from autograder.checking import Case, Failure, ModuleContract, Trial, clause
-from autograder.worker import device
+from autograder.checking.devices import simulated_device
 
 RATE = 0.3  # not 0.5, at which dropping and keeping look alike
 # Values here stay under 100, so rounding under 1e-4; dropout moves them by tenths at least.
@@ -111,12 +109,11 @@ class DropoutContract(ModuleContract):
     @clause("device", order=7, fresh=False)
     def test_dropout_on_device(self, trial: Trial) -> None:
         """Applies dropout on an accelerator (simulated)"""
-        if not device.AVAILABLE:
-            pytest.skip(f"torch {torch.__version__} cannot simulate a device.")
+        device = simulated_device()
         trial.require_working()
         case = varied(trial.cases()[0], training=True, dropout=RATE)
         try:
-            trial.outcome(case, device=device.NAME)
+            trial.outcome(case, device=device)
         except Failure as raised:
             if "CannotSimulate" not in getattr(raised, "kinds", ()):
                 raise

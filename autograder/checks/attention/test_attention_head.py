@@ -8,13 +8,22 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from autograder.checking import Case, Draw, Failure, ModuleContract, OffLimits, Trial, cases, clause
+from autograder.checking import (
+    Case,
+    Draw,
+    Failure,
+    ModuleContract,
+    OffLimits,
+    Trial,
+    Weights,
+    cases,
+    clause,
+)
 from autograder.checks.attention import test_scaled_attention as scaled
 from autograder.checks.attention.test_causal_mask import causal
 from autograder.checks.lengths import LONG
 from autograder.worker.calls import perform
 
-Weights = dict[str, Tensor]
 LAYERS = ("query", "key", "value")
 
 

@@ -7,15 +7,13 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from autograder.checking import Case, Draw, ModuleContract, Trial, cases, clause
+from autograder.checking import Case, Draw, ModuleContract, Trial, Weights, cases, clause
 from autograder.checks.attention import test_merge_heads as merging
 from autograder.checks.attention import test_reshape_for_multihead as splitting
 from autograder.checks.attention import test_scaled_attention as scaled
 from autograder.checks.attention.test_attention_head import expect_linear
 from autograder.checks.attention.test_causal_mask import causal
 from autograder.checks.lengths import FIXED_LENGTH, LONG
-
-Weights = dict[str, Tensor]
 
 
 def only_construct(subject: Any, call: Any) -> None:

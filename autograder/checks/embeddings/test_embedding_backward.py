@@ -9,7 +9,6 @@ import torch
 from torch.overrides import TorchFunctionMode
 
 from autograder.checking import OFF_LIMITS, Case, Draw, Failure, TakesArrays, Trial, cases, clause
-from autograder.checking.answer import PATIENCE
 
 
 def by_autograd(
@@ -89,14 +88,14 @@ class TestEmbeddingBackward(TakesArrays):
     @clause(OFF_LIMITS, order=9)
     def test_no_torch(self, trial: Trial) -> None:
         """Uses NumPy, and not torch"""
-        if not trial.returned(trial.cases()):
+        if not trial.runs:
             return
         calls = [
             case.cast(dtype).arguments
             for case in trial.returned(trial.every_case())
             for dtype in (torch.float32, torch.float64)
         ]
-        if trial.answer.run(uses_torch, calls, patience=PATIENCE):
+        if trial.run(uses_torch, calls, slow=True):
             raise Failure(
                 "torch is off limits here, so this earns 0. The point is to do by hand what its "
                 "autograd does."

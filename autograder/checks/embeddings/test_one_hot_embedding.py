@@ -24,7 +24,6 @@ from autograder.checking import (
     cases,
     clause,
 )
-from autograder.checking.answer import PATIENCE
 
 WHY = "The exercise is to see that a lookup is a matrix product."
 
@@ -114,11 +113,11 @@ class TestOneHotEmbedding(TensorContract):
     @clause(OFF_LIMITS, order=9)
     def test_multiplies(self, trial: Trial) -> None:
         """Multiplies with the table, and does not pick rows from it"""
-        if not trial.returned(trial.cases()):
+        if not trial.runs:
             return
         for case in trial.returned(trial.every_case()):
             arguments = case.cast(torch.float32).arguments.values()
-            if trial.answer.run(selects_rows, *arguments, patience=PATIENCE):
+            if trial.run(selects_rows, *arguments, slow=True):
                 raise Failure(f"Selecting rows of `weight` is off limits, so this earns 0. {WHY}")
 
 

@@ -7,8 +7,17 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from autograder.checking import Case, Draw, Failure, ModuleContract, OffLimits, Trial, cases, clause
-from autograder.checking.failure import Text
+from autograder.checking import (
+    Case,
+    Draw,
+    Failure,
+    ModuleContract,
+    OffLimits,
+    Text,
+    Trial,
+    cases,
+    clause,
+)
 
 STD = 0.02
 # Among 65,000 normal draws, the share below any value strays this far from the bell curve's with

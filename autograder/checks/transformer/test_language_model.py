@@ -8,7 +8,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from autograder.checking import Case, Draw, Failure, OffLimits, Trial, cases, clause
+from autograder.checking import Case, Draw, Failure, OffLimits, Trial, Weights, cases, clause
 from autograder.checks.attention.test_causal_mask import causal
 from autograder.checks.dropout import RATE, DropoutContract, check_dropout, same, varied
 from autograder.checks.lengths import FIXED_LENGTH, LONG
@@ -16,7 +16,6 @@ from autograder.checks.transformer import test_transformer_block as blocks
 from autograder.worker.calls import Call, perform
 from autograder.worker.values import parts
 
-Weights = dict[str, Tensor]
 Seen = dict[str, list[list[Tensor]]]  # by part and call: the tensors that go in, then the result
 
 TOKENS, POSITIONS, HEAD = "token_embedding.weight", "positions.weight", "lm_head.weight"

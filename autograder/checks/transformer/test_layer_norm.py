@@ -7,10 +7,18 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from autograder.checking import Case, Draw, Failure, ModuleContract, OffLimits, Trial, cases, clause
+from autograder.checking import (
+    Case,
+    Draw,
+    Failure,
+    ModuleContract,
+    OffLimits,
+    Trial,
+    Weights,
+    cases,
+    clause,
+)
 from autograder.checks.lengths import LONG
-
-Weights = dict[str, Tensor]
 
 
 def normalised(x: Tensor, eps: float) -> Tensor:

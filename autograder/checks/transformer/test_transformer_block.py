@@ -9,11 +9,9 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 from torch.func import functional_call
 
-from autograder.checking import Case, Draw, Failure, OffLimits, Trial, cases, clause
+from autograder.checking import Case, Draw, Failure, OffLimits, Trial, Weights, cases, clause
 from autograder.checks.attention.test_causal_mask import causal
 from autograder.checks.dropout import RATE, DropoutContract, check_dropout, same, varied
-
-Weights = dict[str, Tensor]
 
 TORCH_NAMES = {
     "ln1.gamma": "norm1.weight",

@@ -86,8 +86,7 @@ class TestWeightTying(OnAnyDevice):
         """Works for float64 layers"""
         for case in trial.working():
             if failure := trial.failure(case, float64=True):
-                failure.notes.append("It works for float32 layers, and not for float64 ones.")
-                raise failure
+                raise failure.note("It works for float32 layers, and not for float64 ones.")
 
     @clause("identity", 4)
     def test_identity(self, trial: Trial) -> None:

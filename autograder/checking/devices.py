@@ -1,0 +1,71 @@
+"""Holds an answer on another device against what it does on the CPU."""
+
+from contextlib import closing
+from dataclasses import replace
+from functools import partial
+
+import pytest
+import torch
+
+from autograder.checking import comparison
+from autograder.checking.answer import Answer
+from autograder.checking.case import Case
+from autograder.checking.explanation import Raised
+from autograder.checking.failure import Failure
+from autograder.checking.outcomes import Outcomes
+from autograder.checking.trial import Trial
+from autograder.worker import device
+from autograder.worker.calls import PLAINLY, How
+
+_LEFT_ON_CPU = (
+    "The result is on the CPU, and should be on the device that was given. A tensor that you make "
+    "is on the CPU unless you name a device, and .to() moves nothing unless its result is kept."
+)
+_STAYS_ON_DEVICE = "After a call on another device, a call on the CPU gets its result there too."
+
+
+def simulated_device() -> str:
+    """Its name. Skips the check on a torch that has none."""
+    if not device.AVAILABLE:
+        pytest.skip(f"torch {torch.__version__} cannot simulate a device.")
+    return device.NAME
+
+
+def check_simulated_device(trial: Trial, backward: bool) -> None:
+    trial.spot_check(partial(_fault_on, simulated_device(), trial, trial.outcomes, backward))
+
+
+def check_cuda(trial: Trial, backward: bool) -> None:
+    if not torch.cuda.is_available():
+        pytest.skip("no CUDA device is available. This costs no points.")
+    with closing(Answer(replace(trial.answer.setup, cuda=True), trial.contract.errors)) as answer:
+        on_cuda = Outcomes(trial.contract, answer)
+        trial.spot_check(partial(_fault_on, "cuda", trial, on_cuda, backward))
+
+
+def _fault_on(
+    name: str, trial: Trial, outcomes: Outcomes, backward: bool, case: Case
+) -> Failure | None:
+    backward = backward and trial.is_right(case, How(backward=True))
+    # The CPU goes first, so that whatever an answer keeps from it is there to be misused.
+    steps = [(case, How(autograd=False)), (case, How(device=name, backward=backward))]
+    if case.settings is None:  # a module stays where it was moved
+        steps.append((case, PLAINLY))
+    try:
+        _, there, *back = outcomes.in_a_row(steps)
+    except Failure as raised:
+        if isinstance(raised, Raised) and "CannotSimulate" in raised.kinds:
+            pytest.skip("the simulated device cannot run this answer. This costs no points.")
+        return raised.note("It is right on the CPU, and goes wrong on another device.")
+    if set(there["devices"]) - {name}:
+        return Failure(_LEFT_ON_CPU, case)
+    if any(name in outcome["devices"] for outcome in back):
+        return Failure(_STAYS_ON_DEVICE, case)
+    failure = trial.difference(case, there)
+    if backward and not failure:
+        expected = trial.outcome(case, backward=True)["gradients"]
+        failure = comparison.wrong_gradients(case, there["gradients"], expected)
+    # If a second call fails on the CPU too, the fault is not the device's.
+    if not failure or trial.difference(case, trial.twice(case)[1]):
+        return None
+    return failure.on(case).note("It is right on the CPU, and differs on another device.")
