@@ -1,6 +1,6 @@
 """The one way from a submission to a report."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -32,37 +32,41 @@ def grade_submission(
     private: Private | None = None,
     confined: bool = False,
 ) -> Report:
-    results: dict[str, ExerciseResult] = {}
-
     def check(work: Submission, ids: list[str]) -> list[ExerciseResult]:
         secret, hidden = (private.secret, private.hidden) if private else (None, None)
         return judge.run(judge.Job(work, ids, secret, hidden, confined)) if ids else []
 
-    def settle(ids: list[str]) -> None:
-        """Grade these, and then the earlier answers that the failing ones rely on."""
-        ids = [id for id in dict.fromkeys(ids) if id not in results]
-        results.update({id: result for id in ids if (result := _at_sight(submission, id))})
-        for result in check(submission, [id for id in ids if id not in results]):
-            results[result.id] = result
-        if failed := [id for id in ids if results[id].status == "failed"]:
-            settle([earlier for id in failed for earlier in _relied_on(submission, id)])
-
-    settle([exercise.id for exercise in exercises])
+    known = _with_prerequisites(submission, [exercise.id for exercise in exercises], check)
+    results = []
     for exercise in exercises:
-        result = results[exercise.id]
-        if result.status != "failed":
-            continue
-        earlier = _relied_on(submission, exercise.id)
-        result.blocked_by = [id for id in earlier if results[id].status != "passed"]
-    report = Report([results[exercise.id] for exercise in exercises])
-    for index, result in enumerate(report.exercises):
+        result = known[exercise.id]
+        if result.status == "failed":
+            earlier = _relied_on(submission, exercise.id)
+            result.blocked_by = [id for id in earlier if known[id].status != "passed"]
         if private and result.blocked_by:
             stand_ins = {id: private.solutions.answers[id] for id in result.blocked_by}
-            mended = replace(submission, answers=submission.answers | stand_ins)
-            [second] = check(mended, [result.id])
-            if second.score >= result.score:
-                report.exercises[index] = _verdicts_only(second, replaced=result.blocked_by)
-    return report
+            work = replace(submission, answers=submission.answers | stand_ins)
+            [mended] = check(work, [result.id])
+            if mended.score >= result.score:
+                result = _verdicts_only(mended, replaced=result.blocked_by)
+        results.append(result)
+    return Report(results, list(submission.unread))
+
+
+def _with_prerequisites(
+    submission: Submission,
+    ids: list[str],
+    check: Callable[[Submission, list[str]], list[ExerciseResult]],
+) -> dict[str, ExerciseResult]:
+    """The results of these, and of the earlier answers that the failing ones rely on."""
+    results: dict[str, ExerciseResult] = {}
+    while ids := [id for id in dict.fromkeys(ids) if id not in results]:
+        results |= {id: result for id in ids if (result := _at_sight(submission, id))}
+        to_run = [id for id in ids if id not in results]
+        results |= {result.id: result for result in check(submission, to_run)}
+        failed = [id for id in ids if results[id].status == "failed"]
+        ids = [earlier for id in failed for earlier in _relied_on(submission, id)]
+    return results
 
 
 def _at_sight(submission: Submission, id: str) -> ExerciseResult | None:
@@ -76,7 +80,7 @@ def _at_sight(submission: Submission, id: str) -> ExerciseResult | None:
     elif submission.partial:
         return ExerciseResult(id, "not_started")
     else:
-        problem = f"{id}.py is missing. Put it back, or start again with: autograder reset {id}"
+        problem = f"{id}.py is missing. Put it back, or reset the exercise."
     found = CheckResult("The answer is found", "failed", problem, "found", cause=problem)
     return ExerciseResult(id, "failed", checks=[found], path=source.path if source else "")
 

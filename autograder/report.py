@@ -38,6 +38,7 @@ class ExerciseResult:
 @dataclass
 class Report:
     exercises: list[ExerciseResult]
+    warnings: list[str] = field(default_factory=list)  # of files that could not be read
 
     @property
     def score(self) -> float:
@@ -56,4 +57,4 @@ class Report:
         for exercise in data["exercises"]:
             checks = [CheckResult(**check) for check in exercise["checks"]]
             exercises.append(ExerciseResult(**{**exercise, "checks": checks}))
-        return cls(exercises)
+        return cls(exercises, data.get("warnings", []))

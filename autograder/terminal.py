@@ -54,7 +54,7 @@ def show_error(message: str) -> None:
 
 def show_unread(submission: Submission) -> None:
     for reason in submission.unread:
-        show_error(f"Warning: {reason} Any answers in it do not count.")
+        show_error(f"Warning: {reason}")
 
 
 def command(*, from_anywhere: bool = False) -> str:

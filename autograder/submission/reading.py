@@ -111,7 +111,7 @@ class _Search:
                 if id:
                     self._offer(id, str(error), rank)
                 elif rank > _Rank.BACKUP:
-                    self.unread.append(str(error))
+                    self.unread.append(f"{error} Any answers in it do not count.")
 
     def _add_zip(self, shown: str, data: bytes, depth: int, rank: _Rank) -> None:
         if depth > self.limits.nesting:

@@ -48,6 +48,7 @@ def write_feedback(released: Released, student: Standing) -> None:
         student=student,
         results=result.by_exercise,
         answers=result.answers,
+        warnings=result.report.warnings if result.report else [],
         discussed=[id for id in released.selection if id in discussed],
         explain=explain,
         code=_coloured,

@@ -67,7 +67,8 @@ def results(root: Path, *, confined: bool) -> dict[str, Any]:
         }
         for result in report.exercises
     ]
-    return {"score": report.score, "tests": tests}
+    warnings = {"output": "\n".join(report.warnings), "output_format": "text"}
+    return {"score": report.score, "tests": tests, **warnings}
 
 
 def _unmarked(reason: str) -> dict[str, Any]:

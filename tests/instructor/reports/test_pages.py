@@ -31,6 +31,13 @@ def test_the_class_page_counts_each_student_once_for_a_named_mistake(folder, tmp
     assert re.search(r"were told 2 [^0-9]*n − 1", page)
 
 
+def test_feedback_names_a_file_that_could_not_be_read(folder, tmp_path):
+    (write_answers(tmp_path / "class/s1", HALF) / "more.ipynb").write_text("{")
+    grade_class(tmp_path / "class", folder)
+
+    assert re.search(r"more\.ipynb .* Any answers in it do not", words(feedback(folder, "s1")))
+
+
 def test_a_students_text_stays_text(folder, tmp_path):
     tag = "<script>alert(1)</script>"
     write_answers(tmp_path / "class/s1", {"causal_mask": f"raise ValueError({tag!r})"})
