@@ -16,7 +16,7 @@ from autograder.worker.wire import BadReply, Batch, Request, Setup, encode_reque
 TIME_LIMIT = float(os.environ.get("AUTOGRADER_TIME_LIMIT") or 10)  # seconds for one call
 PATIENCE = 6  # times as long, for a large input or many calls: plain loops must finish
 MAX_DEATHS = 3
-USED_TIME_LIMIT = 2.0  # in a used worker, after which the answer gets its full time in a new one
+USED_TIME_LIMIT = TIME_LIMIT / 5  # in a used worker, before it gets its full time in a new one
 
 
 class NeedsNewWorker(BaseException):
@@ -55,7 +55,7 @@ class Answer:
             yield self._deaths[0]
             return
         worker = self._worker = self._worker or self._new_worker()
-        limit = min(TIME_LIMIT * patience, USED_TIME_LIMIT if self._worker_is_used else math.inf)
+        limit = (USED_TIME_LIMIT if self._worker_is_used else TIME_LIMIT) * patience
         for index, request in enumerate(batch.requests):
             self.latest = request
             try:
