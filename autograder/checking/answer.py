@@ -2,8 +2,8 @@
 
 import math
 import os
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import pytest
 
@@ -20,13 +20,17 @@ USED_TIME_LIMIT = TIME_LIMIT / 5  # in a used worker, before it gets its full ti
 
 
 class NeedsNewWorker(BaseException):
-    """A used worker has died, perhaps of what another answer did. Not a check's to catch."""
+    """There is no used worker, or it has died or declined. Not a check's to catch."""
+
+
+class Reply(NamedTuple):
+    result: Any  # the probe's value, or a Failure
+    printed: str = ""
 
 
 class Answer:
     def __init__(self, setup: Setup, meanings: dict[str, str]) -> None:
         self.setup = setup
-        self.printed = ""  # by the latest probe
         self.latest: Request | None = None
         self.banned: dict[str, Any] | None = None
         self._meanings = meanings
@@ -44,32 +48,33 @@ class Answer:
 
     def run(self, probe: Callable[..., Any], *arguments: Any, patience: int = 1) -> Any:
         """What `probe(the student's function or class, *arguments)` returns in the worker."""
-        [result] = self.run_each(Batch(Request(probe, arguments)), patience)
+        [(result, _)] = self.run_each(Batch(Request(probe, arguments)), patience)
         if isinstance(result, Failure):
             raise result
         return result
 
-    def run_each(self, batch: Batch, patience: int = 1) -> Iterator[Any]:
-        """Each request's value or failure, up to the first that the worker does not survive."""
+    def run_each(self, batch: Batch, patience: int = 1) -> list[Reply]:
+        """A reply for each request, up to the first that the worker does not survive."""
         if len(self._deaths) >= (MAX_DEATHS if self._has_returned else 1):
-            yield self._deaths[0]
-            return
+            return [Reply(self._deaths[0])]
         worker = self._worker = self._worker or self._new_worker()
         limit = (USED_TIME_LIMIT if self._worker_is_used else TIME_LIMIT) * patience
-        for index, request in enumerate(batch.requests):
-            self.latest = request
+        replies, unsent = [], batch.message
+        for request in batch.requests:
             try:
-                result = self._read(worker.hear(limit, b"" if index else batch.message))
+                replies.append(self._read(worker.hear(limit, unsent)))
             except (EOFError, OSError, BadReply, LookupError, TypeError, AttributeError):
                 if self._worker_is_used:
                     raise NeedsNewWorker from None
-                self._deaths.append(result := explain_death(worker, self.setup, limit))
+                self._deaths.append(explain_death(worker, self.setup, limit))
+                replies.append(Reply(self._deaths[-1]))
                 self.close()
-            if isinstance(result, Failure):
+            self.latest, unsent = request, b""
+            if isinstance(result := replies[-1].result, Failure):
                 result.request = request
-            yield result
             if isinstance(result, Died):
-                return
+                break
+        return replies
 
     def close(self) -> None:
         if self._worker:
@@ -92,13 +97,13 @@ class Answer:
         except (EOFError, OSError, BadReply) as error:
             return repr(error)
 
-    def _read(self, reply: dict[str, Any]) -> Any:
-        self.printed = str(reply["printed"])
+    def _read(self, reply: dict[str, Any]) -> Reply:
+        printed = str(reply["printed"])
         if (seen := reply["banned"]) and not self.banned:
             self.banned = {"name": clip(str(seen["name"]), 60), "rows": place(seen, self.setup)}
         if "error" in reply:
             failure = explain_error(reply["error"], self.setup, self._meanings)
-            failure.printed = self.printed
-            return failure
+            failure.printed = printed
+            return Reply(failure, printed)
         self._has_returned = True
-        return reply["value"]
+        return Reply(reply["value"], printed)

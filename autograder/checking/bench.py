@@ -2,7 +2,7 @@
 
 import importlib
 
-from autograder.checking.answer import Answer
+from autograder.checking.answer import Answer, NeedsNewWorker
 from autograder.checking.declaration import PUBLIC_SEED, Declaration
 from autograder.checking.failure import Failure
 from autograder.checking.outcomes import Outcomes
@@ -29,7 +29,8 @@ class Bench:
 
     def hand_worker_to(self, id: str) -> None:
         """Turn to another exercise without ending the worker."""
-        assert self._trial
+        if not self._trial:
+            raise NeedsNewWorker
         earlier, self._trial = self._trial, Trial(self._outcomes(id), PUBLIC_SEED)
         self._trial.answer.inherit_worker(earlier.answer)
 

@@ -26,7 +26,9 @@ class Outcomes:
     def of(self, case: Case, how: How) -> Outcome | Failure:
         if (case, how) not in self._known:
             self.fetch([case], how)
-        return self._known.get((case, how)) or self._deaths[case.group]
+        if (case, how) not in self._known:  # it was not run, since one like it killed the worker
+            return self._deaths[case.group]
+        return self._known[case, how]
 
     def fetch(self, cases: Iterable[Case], how: How) -> None:
         """Run those of the cases that have not been run, each on a fresh import."""
@@ -35,19 +37,19 @@ class Outcomes:
             if alive := [case for case in neighbours if case.group not in self._deaths]:
                 batch = _apart(self.contract.call, how, *alive)
                 results = self.answer.run_each(batch, PATIENCE if large else 1)
-                for result, case in zip(results, alive, strict=False):
-                    self._note(case, how, result)
+                for case, (result, printed) in zip(alive, results, strict=False):
+                    self._note(case, how, result, printed)
 
     def in_a_row(self, steps: Sequence[Step]) -> list[Outcome]:
         """Make several calls, with nothing reset between them."""
-        [result] = self.answer.run_each(_together(self.contract.call, *steps), PATIENCE)
+        [(result, _)] = self.answer.run_each(_together(self.contract.call, *steps), PATIENCE)
         if isinstance(result, Failure):
             raise result.on(steps[-1][0])
         return result
 
-    def _note(self, case: Case, how: How, result: list[Outcome] | Failure) -> None:
+    def _note(self, case: Case, how: How, result: list[Outcome] | Failure, printed: str) -> None:
         if not isinstance(result, Failure):
-            self._known[case, how] = {**result[0], "printed": self.answer.printed}
+            self._known[case, how] = {**result[0], "printed": printed}
             return
         self._known[case, how] = result.on(case)
         if isinstance(result, Died) and how == PLAINLY and case.group not in (ORDINARY, ""):

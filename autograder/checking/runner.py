@@ -36,7 +36,7 @@ def run_checks(
     results: list[ExerciseResult] = []
     with closing(Bench(submission, confined)) as bench:
         for id, suite in suites_of(ids, hidden).items():
-            result = _in_used_worker(bench, id, suite, secret) if results else None
+            result = _in_used_worker(bench, id, suite, secret)
             results.append(result or _in_new_worker(bench, id, suite, secret))
     return results
 

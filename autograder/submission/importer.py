@@ -56,7 +56,11 @@ class Importer(MetaPathFinder, Loader):
         # It stands alone, so the import system's costly search can be skipped.
         fresh = sys.modules[name] = ModuleType(name)
         fresh.__spec__, fresh.__package__ = module.__spec__, module.__package__
-        self._run(self._sources[name], fresh)
+        try:
+            self._run(self._sources[name], fresh)
+        except BaseException:
+            sys.modules[name] = module
+            raise
         return fresh
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:

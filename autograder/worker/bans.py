@@ -12,10 +12,9 @@ from functools import cache, partial
 from importlib.abc import MetaPathFinder
 from typing import Any
 
-from torch.overrides import TorchFunctionMode
-
 from autograder.course import EXERCISES, Exercise
 from autograder.submission import Submission
+from autograder.worker.modes import Mode
 
 
 @dataclass(frozen=True)
@@ -29,7 +28,7 @@ class OffLimits:
     functions: tuple[str, ...] = ()
 
 
-class Watch(TorchFunctionMode, MetaPathFinder):
+class Watch(Mode, MetaPathFinder):
     """Records the first use, and lets it go on: an exception could be caught."""
 
     def __init__(
@@ -75,7 +74,7 @@ class Watch(TorchFunctionMode, MetaPathFinder):
     ) -> Any:
         if self._is_banned(name := getattr(func, "__name__", "")):
             self._record(name.partition(".")[0])
-        return func(*args, **kwargs) if kwargs else func(*args)
+        return self.proceed(func, types, args, kwargs)
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> None:
         if name.partition(".")[0] == "solutions" or name.startswith("autograder.check"):

@@ -11,11 +11,10 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
-from torch.overrides import TorchFunctionMode
 from torch.utils import backend_registration
 from torch.utils._python_dispatch import TorchDispatchMode, return_and_correct_aliasing
 
-from autograder.worker.modes import unwatched
+from autograder.worker.modes import Mode, unwatched
 
 NAME = "simulated"
 _set_up = getattr(backend_registration, "_setup_privateuseone_for_python_backend", None)
@@ -146,7 +145,7 @@ def _refuse_mixing(func: Any, args: Any, on_cpu: list[Tensor]) -> None:
         )
 
 
-class _PythonConveniences(TorchFunctionMode):
+class _PythonConveniences(Mode):
     """What torch does for a real device in C++, below the reach of a dispatch mode."""
 
     def __torch_function__(
@@ -162,7 +161,7 @@ class _PythonConveniences(TorchFunctionMode):
                 moved = torch.nn.Parameter(moved, first.requires_grad)
             return torch.utils.swap_tensors(first, moved)
         if not isinstance(first, DeviceTensor):
-            return func(*args, **kwargs)
+            return self.proceed(func, types, args, kwargs)
         if func in (Tensor.numpy, Tensor.__array__) and not kwargs.get("force"):
             raise TypeError(f"can't convert {_here()} device type tensor to numpy")
         if func in (Tensor.tolist, Tensor.numpy, Tensor.__format__):

@@ -5,7 +5,6 @@ import random
 import sys
 import time
 import traceback
-import warnings
 from contextlib import suppress
 from types import ModuleType
 from typing import Any
@@ -15,7 +14,7 @@ import torch
 
 from autograder.course import EXERCISES
 from autograder.submission.importer import Importer
-from autograder.worker import device, wire
+from autograder.worker import wire
 from autograder.worker.bans import Watch
 
 KEPT_BYTES = 2000  # of what an answer prints
@@ -27,10 +26,9 @@ class NotDefined(Exception):
 
 
 class Prober:
-    """Takes over its process: the imports, the warnings and the standard streams."""
+    """Takes over its process's imports and standard streams."""
 
     def __init__(self, setup: wire.Setup) -> None:
-        _set_up_torch(setup.cuda)
         self._exercise = EXERCISES[setup.id]
         self._paths = setup.sources
         self._importer = Importer(setup.submission)
@@ -38,11 +36,12 @@ class Prober:
         self._watch = Watch(setup.off_limits, self._exercise, setup.submission, self._paths)
         self._module: ModuleType | None = None
         self._reimport = True
-        warnings.simplefilter("ignore")
 
     def close(self) -> None:
         """Make way for another exercise's prober."""
         self._watch.close()
+        self._importer.forget()
+        _reset_for_call()
 
     def reply_to(self, request: wire.Request) -> bytes:
         printed = _Printed()
@@ -50,13 +49,15 @@ class Prober:
         try:
             subject = self._subject()
             printed.kept = b""
-            _reset_globals()
+            _reset_for_call()
             value = self._watch.call(request.probe, subject, *request.arguments)
             return self._reply(printed, value=value)
         except BaseException as error:  # `sys.exit` too
             return self._reply(printed, error=self._describe(error))
 
     def _reply(self, printed: "_Printed", **outcome: Any) -> bytes:
+        with suppress(Exception):  # the answer may have put a stream of its own around ours
+            sys.stdout.flush()
         text = printed.kept.decode(errors="replace")
         return wire.encode_reply({**outcome, "printed": text, "banned": self._watch.seen})
 
@@ -102,18 +103,7 @@ class _Printed(io.BytesIO):
         pass
 
 
-def _set_up_torch(cuda: bool) -> None:
-    torch.set_default_dtype(torch.float32)  # an earlier exercise's choice could hide a mistake
-    if cuda:
-        torch.ones(1, device="cuda").sum().item()
-    else:
-        device.register()
-        # Fills `torch.empty` with NaN, so that memory never set cannot be right by luck. The
-        # public switch would import the compiler.
-        torch._C._set_deterministic_algorithms(True, warn_only=True)
-
-
-def _reset_globals() -> None:
+def _reset_for_call() -> None:
     """Undo what a file's top level may have set, and make random answers repeatable."""
     torch.set_grad_enabled(True)
     torch.default_generator.manual_seed(0)

@@ -1,5 +1,6 @@
 """A worker's life: shut itself in, then run probes on one submission until it is killed."""
 
+import builtins
 import faulthandler
 import io
 import multiprocessing
@@ -8,45 +9,74 @@ import pickle
 import sys
 import tempfile
 import threading
+import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
+from typing import Any
 
 import psutil
+import torch
 
-from autograder.worker import confinement, wire
+from autograder.worker import confinement, device, wire
 from autograder.worker.probing import Prober
 from autograder.worker.server import CRASH_LOG
-from autograder.worker.wire import Request, Setup
+from autograder.worker.wire import Setup
 
 EXTRA_MEMORY = 2 * 2**30
 
 
 def serve(connection: Connection, scratch: Path) -> None:
-    prober = None
-    for message in _messages(connection):
-        if not isinstance(message, Setup):
-            assert prober
-            for request in message:
-                connection.send_bytes(prober.reply_to(request))
-            continue
-        try:
-            if prober:
-                prober.close()
-            else:
-                _shut_in(connection, scratch, message)
+    messages = _messages(connection)
+    if not (setup := next(messages, None)):
+        return  # it was the spare, and is not needed
+    try:
+        _shut_in(connection, scratch, setup)
+        _set_up_torch(setup.cuda)
+        pristine, prober = _shared_state(), Prober(setup)
+    except Exception as error:
+        connection.send_bytes(wire.encode_reply(f"{type(error).__name__}: {error}"))
+        return
+    connection.send_bytes(wire.encode_reply("ready"))
+    for message in messages:
+        if isinstance(message, Setup):  # the same submission's next exercise
+            prober.close()
+            if _shared_state() != pristine:
+                return
             prober = Prober(message)
             connection.send_bytes(wire.encode_reply("ready"))
-        except Exception as error:
-            connection.send_bytes(wire.encode_reply(f"{type(error).__name__}: {error}"))
-            return
+        else:
+            for request in message:
+                connection.send_bytes(prober.reply_to(request))
 
 
-def _messages(connection: Connection) -> Iterator[Setup | tuple[Request, ...]]:
-    with suppress(EOFError):  # it was the spare, and is not needed
+def _messages(connection: Connection) -> Iterator[Any]:
+    with suppress(EOFError):
         while True:
             yield pickle.loads(connection.recv_bytes())
+
+
+def _set_up_torch(cuda: bool) -> None:
+    warnings.simplefilter("ignore")
+    if cuda:
+        torch.ones(1, device="cuda").sum().item()
+    else:
+        device.register()
+        # Fills `torch.empty` with NaN, so that memory never set cannot be right by luck. The
+        # public switch would import the compiler.
+        torch._C._set_deterministic_algorithms(True, warn_only=True)
+
+
+def _shared_state() -> list[Any]:
+    """What one answer could leave behind, by which a faulty later one might pass."""
+    namespaces = (builtins, torch, torch.Tensor, torch.nn.Module, torch.nn.functional)
+    return [
+        [dict(vars(namespace)) for namespace in namespaces],
+        (len(sys.modules), len(sys.path), sys.getrecursionlimit(), threading.active_count()),
+        (torch.get_default_dtype(), torch.are_deterministic_algorithms_enabled()),
+        (os.getcwd(), os.listdir()),
+    ]
 
 
 def _shut_in(connection: Connection, scratch: Path, setup: Setup) -> None:

@@ -82,12 +82,13 @@ def scribble_on(output: Any) -> None:
 def gradients(output: Any, inputs: dict[str, Any]) -> dict[str, Tensor | None]:
     """The gradient of a fixed, uneven weighted sum of the output: a plain sum hides too much."""
     terms = [
-        (part, _factors(part.shape, index).to(part, copy=True))
+        # The engine refuses a view that was taken under no_grad, but not its copy.
+        (part if part.grad_fn else part.clone(), _factors(part.shape, index).to(part, copy=True))
         for index, part in enumerate(parts(output))
         if isinstance(part, Tensor) and part.requires_grad
     ]
     if terms:
-        # Not `torch.autograd.backward`: it would import sympy, and hide from the function modes.
+        # Not `torch.autograd.backward`: given gradients, it imports sympy.
         with watched():
             _ENGINE.run_backward(
                 *zip(*terms, strict=True),

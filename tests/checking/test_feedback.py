@@ -90,3 +90,13 @@ def test_plain_pytest_runs_the_checks_and_opens_a_debugger_on_the_failing_input(
     done = subprocess.run(command, cwd=ROOT, input="p x\nc\n", capture_output=True, text=True)
     assert "forward()" in done.stdout and "tensor([[1., 5.]])" in done.stdout
     assert done.returncode == 1
+
+
+def test_a_view_taken_under_no_grad_is_told_that_no_gradient_arrives():
+    failure = first_failure("reshape_for_multihead", RESULT, f"with torch.no_grad(): {RESULT}")
+    assert "no gradient reaches" in failure.cause
+
+
+def test_a_print_is_shown_through_a_stream_of_the_students_own():
+    rewrap = "import io, sys; sys.stdout = io.TextIOWrapper(sys.stdout.buffer); print('hello')"
+    assert "| hello" in first_failure("reshape_for_multihead", RESULT, rewrap).message

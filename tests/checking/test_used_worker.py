@@ -8,7 +8,8 @@ from autograder.submission import Source, Submission
 from tests.grading_helpers import ROOT, SOLUTIONS, graded, solution
 
 EARLIER, LATER = "causal_mask", "sinusoidal_encoding"
-ONCE = "\nif not hasattr(torch, 'done'):\n    torch.done = True\n    "
+# The harm is done where the worker does not look for changes, so that it does go on.
+ONCE = "\nimport math\nif not hasattr(math, 'done'):\n    math.done = True\n    "
 
 
 def after(earlier, text, id=LATER, secret=None):
@@ -20,25 +21,41 @@ def after(earlier, text, id=LATER, secret=None):
     return grade_submission(submission, select(texts), private=private).exercises[1]
 
 
-def test_answers_that_pass_share_one_process(tmp_path):
+def test_the_core_solutions_share_one_process(tmp_path):
     note = f"\nimport os; print(os.getpid(), file=open({str(tmp_path / 'pids')!r}, 'a'))"
-    assert after(note, solution(LATER) + note).score == 10
+    core = select(["core"])
+    answers = {each.id: Source(solution(each.id) + note, each.path) for each in core}
+    assert grade_submission(Submission(answers), core).score == 70
     assert len(set((tmp_path / "pids").read_text().split())) == 1
 
 
 @pytest.mark.parametrize(
     "harm",
     [
-        "torch.outer = lambda a, b: a[:, None] + b",
-        "del torch.outer",
-        "import os; torch.outer = lambda *_: os._exit(1)",
-        "import time; torch.outer = lambda *_: time.sleep(1000)",
-        "def stub(*_):\n        raise NotImplementedError\n    torch.outer = stub",
+        "math.log = lambda x: 1.0",
+        "del math.log",
+        "import os; math.log = lambda _: os._exit(1)",
+        "import time; math.log = lambda _: time.sleep(1000)",
+        "def stub(_):\n        raise NotImplementedError\n    math.log = stub",
         "import sys; sys.meta_path[:] = sys.meta_path[2:]",
     ],
 )
 def test_what_an_earlier_answer_breaks_costs_a_later_one_nothing(harm):
     assert after(ONCE + harm, solution(LATER)) == graded(LATER, solution(LATER))
+
+
+@pytest.mark.parametrize(
+    ("leaves", "needs"),
+    [
+        ("import wsgiref.util", "import wsgiref; wsgiref.util"),
+        ("open('notes', 'w').close()", "open('notes').close()"),
+        ("import sys; sys.setrecursionlimit(9000)", "(f := lambda n: n and f(n - 1))(2000)"),
+        ("torch.Tensor.short_cut = 1", "torch.ones(1).short_cut"),
+        ("torch.set_grad_enabled(False); 1 / 0", "torch.nn.Linear(1, 1)(torch.ones(1)).numpy()"),
+    ],
+)
+def test_what_an_earlier_answer_leaves_behind_lets_no_later_one_pass(leaves, needs):
+    assert after(f"\n{leaves}", f"{solution(LATER)}\n{needs}").score == 0
 
 
 def test_an_earlier_answers_default_dtype_hides_no_mistake():

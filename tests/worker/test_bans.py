@@ -45,3 +45,22 @@ class Through(torch.autograd.Function):
 def test_comparing_with_the_built_in_at_the_top_of_the_file_is_fine():
     top = "x = torch.randn(2, 4)\nprint(LayerNorm1d(4)(x) - nn.LayerNorm(4)(x))"
     assert graded("layer_norm", norm(LAST_LINE, top)).score == 10
+
+
+def test_a_built_in_is_seen_in_a_backward_pass_inside_another():
+    text = (
+        solution("softmax", "def softmax(", "def honest(")
+        + """
+from torch.utils.checkpoint import checkpoint
+class Softmax(torch.autograd.Function):
+    def forward(context, x, dim):
+        context.x, context.dim = x.detach(), dim
+        return honest(x, dim)
+    def backward(context, gradient):
+        y = context.x.softmax(context.dim)
+        return y * (gradient - (gradient * y).sum(context.dim, keepdim=True)), None
+def softmax(x, dim=-1):
+    return checkpoint(Softmax.apply, x, dim, use_reentrant=True)
+"""
+    )
+    assert "off limits" in graded("softmax", text).failures[0].message
