@@ -133,6 +133,18 @@ def test_nbgrader_agrees_afterwards_and_collected_work_is_never_overwritten(fold
     assert scores(folder) == {"full": 20, "half": 10, "blank": 0}
 
 
+def test_nbgrader_takes_our_copy_for_the_work_already_graded(folder, download, graded):
+    grade_class(download, folder)
+    page = feedback(folder, "half")
+    nbgrader(folder, "autograde", "workbook")
+    assert len(graded) == 3 and feedback(folder, "half") == page
+    assert "0 graded anew" in grade_class(download, folder)
+
+    hand_in(folder, "half", notebook_of(RIGHT))  # the instructor mends the copy
+    nbgrader(folder, "autograde", "workbook")
+    assert scores(folder)["half"] == 20
+
+
 def test_lateness_follows_the_due_date_extensions_and_the_daily_penalty(folder):
     autograder("release", *SELECTION, "--course", folder, "--late-penalty", 10)
     times = {

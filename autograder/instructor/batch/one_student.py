@@ -40,17 +40,31 @@ class StudentJob:
             submission = Submission({})
             result.status, result.reason = "unreadable", str(error)
         else:
-            result.status, result.key = "graded", digest([self.checks_hash, asdict(submission)])
-            result.report = self._report(submission, result.key)
-            for id, source in submission.answers.items():
-                if id in self.released.selection:
-                    result.answers[id] = source.text
+            if earlier and not self.force and self._is_graded_copy(student, earlier):
+                result = replace(earlier, submitted_at=result.submitted_at)
+            else:
+                self._grade(submission, result)
         if is_new := self.force or not earlier or earlier.key != result.key:
             # `generate_feedback` would leave the old page standing.
             shutil.rmtree(self.released.folder("feedback", student.id), ignore_errors=True)
         self._file_notebooks(student, submission, result)
         result.save(self.released)
         return result, is_new
+
+    def _is_graded_copy(self, student: Student, earlier: Result) -> bool:
+        """Our copy under `submitted/` reads differently from the download, but is the same work."""
+        copy = self.released.notebook("submitted", student.id)
+        return list(student.files.values()) == [copy] and earlier.copy_key == self._key_of(copy)
+
+    def _key_of(self, copy: Path) -> str:
+        return digest([self.checks_hash, copy.read_text("utf-8", "replace")])
+
+    def _grade(self, submission: Submission, result: Result) -> None:
+        result.status, result.key = "graded", digest([self.checks_hash, asdict(submission)])
+        result.report = self._report(submission, result.key)
+        for id, source in submission.answers.items():
+            if id in self.released.selection:
+                result.answers[id] = source.text
 
     def _report(self, submission: Submission, key: str) -> Report:
         cached = self.released.home / "cache" / f"{key}.json"
@@ -77,6 +91,7 @@ class StudentJob:
         elif from_elsewhere and result.report and _is_ours(inbox):
             write_file(inbox / COPY_NOTE, "The originals are in the course site's download.\n")
             self._write("submitted", notebook, result)
+            result.copy_key = self._key_of(self.released.notebook("submitted", student.id))
         _show_scores(notebook, self.released, result)
         self._write("autograded", notebook, result)
 

@@ -21,6 +21,7 @@ class Result:
     status: Status = "absent"
     reason: str = ""  # why it is unreadable or not graded
     key: str = ""  # a hash of the answers and the checks
+    copy_key: str = ""  # the same, of our copy of the answers under `submitted/`
     answers: dict[str, str] = field(default_factory=dict)  # by exercise id
     report: Report | None = None
 
