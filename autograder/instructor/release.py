@@ -84,7 +84,8 @@ def parse_due(text: str) -> datetime:
     try:
         iso = re.sub(r" ?UTC$", "Z", text.strip())
         whole_day = re.fullmatch(r"\d{4}-\d\d-\d\d", iso)
-        return datetime.fromisoformat(f"{iso}T23:59:59" if whole_day else iso).astimezone()
+        due = datetime.fromisoformat(f"{iso}T23:59:59" if whole_day else iso)
+        return due.astimezone(UTC).astimezone(due.tzinfo)  # refuses one that overflows in UTC
     except (ValueError, OverflowError) as error:
         raise WorkbookError(
             f"{text!r} is not a due date. Write it as in: --due 2030-10-31T23:59-08:00"

@@ -26,4 +26,4 @@ def reset(id: Annotated[str, typer.Argument(help="The exercise to start again.")
         if file.is_symlink():  # never write through it, onto a file that has no backup
             file.unlink()
         file.write_text(exercise.stub, encoding="utf-8")
-    terminal.show(f"The stub is back in {file}")
+    terminal.show(f"A fresh stub is in {file}")
