@@ -1,7 +1,6 @@
 """A student's commands, against `python -c "import torch"`."""
 
 import shutil
-import signal
 import statistics
 import time
 from pathlib import Path
@@ -49,6 +48,6 @@ def _watch(folder: Path) -> list[float]:
             next(screens)
             times.append(time.perf_counter() - started)
         medians.append(statistics.median(times))
-    process.send_signal(signal.SIGINT)
+    process.terminate()  # not Ctrl-C, which a job in the background ignores
     process.wait()
     return medians
