@@ -44,7 +44,7 @@ def run_checks(
 def _in_used_worker(
     bench: Bench, id: str, suite: Suite, secret: str | None
 ) -> ExerciseResult | None:
-    """The result, only if all passes. That saves a fork, which costs as much as the checks.
+    """The result, only if all passes. That saves the cost of a fork.
 
     A failure here could be another answer's doing, and its message could tell of hidden inputs.
     """
