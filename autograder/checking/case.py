@@ -50,9 +50,10 @@ class Case:
 
     def same_as(self, other: Self) -> bool:
         """Whether both ask for the same call, to the same tolerance."""
-        return encode_request((self.inputs, self.tolerance)) == encode_request(
-            (other.inputs, other.tolerance)
-        )
+        return self._demands() == other._demands()
+
+    def _demands(self) -> bytes:
+        return encode_request((self.inputs, self.tolerance, self.float32_inside))
 
     def changed(self, change: Callable[[Tensor], Tensor]) -> Self:
         """A copy in which every tensor and array has been through `change`."""
