@@ -53,18 +53,27 @@ def _array(tensor: Tensor) -> np.ndarray:
         return tensor.double().numpy(force=True)
 
 
+class Band:
+    """The values that count as `expected`, worked out once to hold many results against."""
+
+    def __init__(self, expected: Tensor, allowed: Any) -> None:
+        self.expected, self.allowed = expected, allowed
+        self._low = self._high = _array(expected)
+        if expected.is_floating_point():
+            middle, width = self._low.astype(float), np.asarray(allowed)
+            self._low, self._high = middle - width, middle + width
+
+    def covers(self, got: Tensor) -> np.ndarray:
+        """Which entries are right. An infinity is right only as itself, and NaN never is."""
+        theirs = _array(got)
+        return (self._low <= theirs) & (theirs <= self._high)
+
+
 def agree(got: Tensor, expected: Tensor, allowed: Any, equal_nan: bool = False) -> bool:
-    return bool(_right_entries(got, expected, allowed, equal_nan).all())
-
-
-def _right_entries(got: Tensor, expected: Tensor, allowed: Any, equal_nan: bool = False) -> Any:
-    """Those that are close, or are equal infinities."""
-    theirs, ours = _array(got), _array(expected)
-    if theirs.dtype == ours.dtype and theirs.dtype.kind != "f":
-        return theirs == ours
-    with np.errstate(all="ignore"):
-        right = (abs(theirs.astype(float) - ours) <= np.asarray(allowed)) | (theirs == ours)
-    return right | (np.isnan(theirs) & np.isnan(ours)) if equal_nan else right
+    right = Band(expected, allowed).covers(got)
+    if equal_nan:
+        right = right | (np.isnan(_array(got)) & np.isnan(_array(expected)))
+    return bool(right.all())
 
 
 def wrong_form(got: Any, expected: Any, dtype: torch.dtype, lenient: bool) -> Failure | None:
@@ -93,35 +102,40 @@ def wrong_type(got: Any, needed: str) -> Failure:
     return Failure(cause)
 
 
-def wrong_values(got: Tensor, expected: Tensor, allowed: Any) -> Failure | None:
+def wrong_values(got: Tensor, band: Band) -> Failure | None:
+    expected = band.expected
     if got.shape != expected.shape:
         got = got.reshape(expected.shape)
-    if (right := _right_entries(got, expected, allowed)).all():
+    if np.count_nonzero(right := band.covers(got)) == right.size:  # quicker than `all`
         return None
     wrong = ~torch.as_tensor(right)
-    pattern = _pattern(got.double(), expected.double(), wrong, allowed)
+    pattern = _pattern(got.double(), expected.double(), wrong, band.allowed)
     failure = Failure(pattern, named=False, **side_by_side(expected, got, wrong))
     failure.in_values = True
     return failure
 
 
-def wrong_gradients(
-    case: Case, got: dict[str, Any], expected: dict[str, Tensor | None], float64: bool = False
-) -> Failure | None:
-    for name, ours in expected.items():
-        if ours is None:
-            continue
-        theirs = numbers(got.get(name))
-        allowed = tolerance(case, ours, float64, gradient=True)
-        if theirs is None:
-            if ours.abs().max() <= allowed:
+def gradient_bands(
+    case: Case, expected: dict[str, Tensor | None], float64: bool = False
+) -> dict[str, Band]:
+    return {
+        name: Band(ours, tolerance(case, ours, float64, gradient=True))
+        for name, ours in expected.items()
+        if ours is not None
+    }
+
+
+def wrong_gradients(got: dict[str, Any], bands: dict[str, Band]) -> Failure | None:
+    for name, band in bands.items():
+        if (theirs := numbers(got.get(name))) is None:
+            if band.expected.abs().max() <= band.allowed:
                 continue
             return Failure(
                 f"The values are right, but no gradient reaches `{name}`. Autograd loses the trail "
                 "at .data, .detach(), no_grad, NumPy, .item(), .tolist() and torch.tensor(...), "
                 "and on a branch that skips it."
             )
-        if failure := wrong_values(theirs, ours, allowed):
+        if failure := wrong_values(theirs, band):
             failure.rows = {"gradient": Text(f"of {name}"), **failure.rows}
             failure.cause = (
                 "The values are right, but the gradient is not. That happens when a part of the "

@@ -63,8 +63,8 @@ def _fault_on(
         return Failure(_STAYS_ON_DEVICE, case)
     failure = trial.difference(case, there)
     if backward and not failure:
-        expected = trial.outcome(case, backward=True)["gradients"]
-        failure = comparison.wrong_gradients(case, there["gradients"], expected)
+        on_cpu = comparison.gradient_bands(case, trial.outcome(case, backward=True)["gradients"])
+        failure = comparison.wrong_gradients(there["gradients"], on_cpu)
     # If a second call fails on the CPU too, the fault is not the device's.
     if not failure or trial.difference(case, trial.twice(case)[1]):
         return None

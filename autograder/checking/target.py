@@ -1,5 +1,6 @@
 """What an answer has to give on one case, made ready once to hold many outputs against."""
 
+from functools import cached_property
 from typing import Any
 
 import torch
@@ -18,8 +19,10 @@ class Target:
         self._names = contract.outputs
         self._output = contract.expected(case, float64)["output"]
         self._numbers = [torch.as_tensor(comparison.numbers(part)) for part in parts(self._output)]
-        self._values = [contract.canonical(part) for part in self._numbers]
-        self._allowed = [comparison.tolerance(case, part, float64) for part in self._values]
+        self._bands = [
+            comparison.Band(part, comparison.tolerance(case, part, float64))
+            for part in map(contract.canonical, self._numbers)
+        ]
 
     @classmethod
     def of(cls, contract: type[Declaration], case: Case, float64: bool = False) -> "Target":
@@ -47,14 +50,18 @@ class Target:
             assert theirs is not None
             if lenient:
                 theirs = theirs.reshape(self._numbers[index].shape)
-            theirs, ours = self._contract.canonical(theirs), self._values[index]
-            if failure := comparison.wrong_values(theirs, ours, self._allowed[index]):
+            theirs = self._contract.canonical(theirs)
+            if failure := comparison.wrong_values(theirs, self._bands[index]):
                 return self._in_part(index, failure)
         return None
 
     def wrong_gradients(self, got: dict[str, Any]) -> Failure | None:
+        return comparison.wrong_gradients(got, self._gradient_bands)
+
+    @cached_property
+    def _gradient_bands(self) -> dict[str, comparison.Band]:
         expected = self._contract.expected(self._case, self._float64, backward=True)["gradients"]
-        return comparison.wrong_gradients(self._case, got, expected, self._float64)
+        return comparison.gradient_bands(self._case, expected, self._float64)
 
     def _in_part(self, index: int, failure: Failure) -> Failure:
         if len(self._names) > 1:

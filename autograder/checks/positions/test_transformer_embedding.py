@@ -9,7 +9,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from autograder.checking import Case, Draw, Failure, Trial, cases, clause
-from autograder.checking.comparison import wrong_gradients
+from autograder.checking.comparison import gradient_bands, wrong_gradients
 from autograder.checking.declaration import evaluate
 from autograder.checks.dropout import RATE, DropoutContract, check_dropout, same, varied
 
@@ -96,7 +96,8 @@ class TestTransformerEmbedding(DropoutContract):
         factors = (outcome["output"] != 0).double() / (1 - RATE)
         if same(outcome["output"], clean * factors).all():  # otherwise dropout itself is wrong
             ours = evaluate(lambda **given: self.reference(**given) * factors, case, backward=True)
-            if failure := wrong_gradients(case, outcome["gradients"], ours["gradients"]):
+            bands = gradient_bands(case, ours["gradients"])
+            if failure := wrong_gradients(outcome["gradients"], bands):
                 failure.case = case
                 raise failure
 
