@@ -9,7 +9,7 @@ from typing import Any
 
 import psutil
 
-from autograder.worker import server, wire
+from autograder.worker import processes, wire
 
 _TICK = 0.1
 
@@ -17,7 +17,7 @@ _TICK = 0.1
 class Worker:
     def __init__(self) -> None:
         self.overdue = False
-        self._process = server.take()
+        self._process = processes.take()
         self._closed = threading.Event()
         self._asked: tuple[object, float] | None = None  # a mark for the wait, and its limit
         threading.Thread(target=self._watch, daemon=True).start()

@@ -15,6 +15,7 @@ from autograder.course import PACKAGE
 from autograder.errors import WorkbookError
 from autograder.report import ExerciseResult
 from autograder.submission import Submission
+from autograder.worker.environment import ENVIRONMENT
 
 # If the caller runs a copy that is not the installed one, so must the judge and its server.
 _PROGRAM = """
@@ -54,7 +55,7 @@ def start() -> subprocess.Popen[bytes]:
                 [sys.executable, "-P", "-c", _PROGRAM, str(PACKAGE.parent)],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                env=_environment(),
+                env=_environment() | ENVIRONMENT,
                 start_new_session=True,  # Ctrl-C is the caller's to handle
             )
         return _process
@@ -97,6 +98,8 @@ def stop() -> None:
         assert process.stdin and process.stdout
         with suppress(OSError):
             process.stdin.close()  # the judge's cue to tidy up and leave
+        if os.name == "posix":
+            process.terminate()  # while it imports torch, it hears no cue
         try:
             process.wait(timeout=5)
         except subprocess.TimeoutExpired:

@@ -4,6 +4,7 @@ import gc
 import os
 import pickle
 import queue
+import signal
 import threading
 import warnings
 from contextlib import suppress
@@ -11,7 +12,7 @@ from typing import BinaryIO
 
 from autograder.errors import WorkbookError
 from autograder.judge import Job
-from autograder.worker import server
+from autograder.worker import processes
 
 
 def main() -> None:
@@ -19,11 +20,15 @@ def main() -> None:
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    server.start()  # first, so that both processes import torch at the same time
+    if processes.CAN_FORK:
+        os.register_at_fork(after_in_child=requests.close)
+        os.register_at_fork(after_in_child=replies.close)
+        processes.fork_server()  # before any check is imported, or any job is read
+    signal.signal(signal.SIGTERM, lambda *_: None)  # from here on, `_listen` does the leaving
     jobs: queue.Queue[Job] = queue.Queue()
     threading.Thread(target=_listen, args=(requests, jobs), daemon=True).start()
 
-    gc.disable()  # importing torch makes many objects and no garbage
+    gc.disable()  # importing makes many objects and no garbage
     from autograder.checking.runner import run_checks
 
     warnings.simplefilter("ignore")  # a known mistake may warn, and that is no news to anyone
@@ -46,6 +51,6 @@ def _listen(requests: BinaryIO, jobs: queue.Queue[Job]) -> None:
         while True:
             jobs.put(pickle.load(requests))
     try:
-        server.stop()
+        processes.stop()
     finally:
         os._exit(0)

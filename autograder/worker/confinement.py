@@ -12,7 +12,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from autograder.course import PACKAGE
-from autograder.worker.server import ENVIRONMENT
+from autograder.worker.environment import ENVIRONMENT
 
 _SYSTEM_FILES = """
     /lib /lib64 /usr/lib /usr/lib64 /usr/local/lib /etc/ld.so.cache /etc/localtime /dev/urandom

@@ -1,110 +1,95 @@
-"""Starts and ends worker processes.
+"""The server: a process that has imported torch, and forks a worker on request.
 
-The server is multiprocessing's fork server: a fresh process that imports torch once and forks a
-worker on request. It never holds a check, a secret or a solution, which a fork would inherit.
+It never holds a check, a secret or a solution, which a fork would inherit. Multiprocessing's own
+fork server cannot share an import of torch with the judge, and that takes seconds.
 """
 
-import atexit
 import multiprocessing
 import os
-import shutil
 import signal
-import socket
-import tempfile
-from concurrent.futures import Future, ThreadPoolExecutor
+import threading
+import time
 from contextlib import suppress
 from multiprocessing.connection import Connection
+from multiprocessing.reduction import recv_handle, send_handle
 from pathlib import Path
 from typing import Any
 
-CAN_FORK = "forkserver" in multiprocessing.get_all_start_methods() and not os.environ.get(
-    "AUTOGRADER_NO_FORK"
-)
-ENVIRONMENT = {
-    # One thread is fastest on small tensors, and a fork after threaded work can hang.
-    "OMP_NUM_THREADS": "1",
-    "MKL_NUM_THREADS": "1",
-    "OPENBLAS_NUM_THREADS": "1",
-    # Scripted and compiled code runs as plain Python, where its calls can be seen.
-    "PYTORCH_JIT": "0",
-    "TORCH_COMPILE_DISABLE": "1",
-    # Huge pages for the heap, which make a fork and its exit quicker.
-    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
-    "PYTHONHASHSEED": "0",
-    "PYTHONBREAKPOINT": "0",
-    "MPLBACKEND": "Agg",
-}
-CRASH_LOG = "crash.log"
-
-_context: Any = multiprocessing.get_context("forkserver" if CAN_FORK else "spawn")
-_running: set["Process"] = set()
-_starter = ThreadPoolExecutor(1)
-_spare: "Future[Process] | None" = None
+_UNKNOWN_STATUS = 255
 
 
-class Process:
-    """A worker process, with its connection and its scratch folder."""
-
-    def __init__(self) -> None:
-        start()
-        self._scratch = Path(tempfile.mkdtemp(prefix="autograder-"))
-        # Opened before the worker runs, which could put anything in the file's place.
-        self.crash_log = (self._scratch / CRASH_LOG).open("w+b")
-        self.connection, theirs = _context.Pipe()
-        self.handle = _context.Process(target=_work, args=(theirs, self._scratch), daemon=True)
-        self.handle.start()
+class Server:
+    def __init__(self, start_method: str) -> None:
+        context: Any = multiprocessing.get_context(start_method)
+        self._line, theirs = context.Pipe()
+        self._turn = threading.Lock()
+        self.process = context.Process(target=_serve, args=(theirs, self._line), daemon=True)
+        self.process.start()
         theirs.close()
-        _running.add(self)
+
+    def fork(self, connection: Connection, scratch: Path) -> "Fork":
+        with self._turn:
+            self._line.send(scratch)
+            send_handle(self._line, connection.fileno(), self.process.pid)
+            return Fork(self._line.recv(), self)
+
+    def status_of(self, pid: int) -> int | None:
+        with self._turn, suppress(EOFError, OSError):
+            self._line.send(pid)
+            return self._line.recv()
+        return _UNKNOWN_STATUS
+
+
+class Fork:
+    """A child of the server, with as much of `multiprocessing.Process` as a worker needs."""
+
+    def __init__(self, pid: int, server: Server) -> None:
+        self.pid, self._server = pid, server
+
+    @property
+    def exitcode(self) -> int | None:
+        return self._server.status_of(self.pid)
+
+    def join(self, timeout: float) -> None:
+        deadline = time.monotonic() + timeout
+        while self.exitcode is None and time.monotonic() < deadline:
+            time.sleep(0.005)
 
     def kill(self) -> None:
-        """End the worker, and whatever it has started."""
-        if hasattr(os, "killpg"):
-            with suppress(OSError):
-                os.killpg(self.handle.pid, signal.SIGKILL)
-            # Ends a wait for a reply, even if a process that got away holds the other end.
-            with suppress(OSError), socket.socket(fileno=os.dup(self.connection.fileno())) as ours:
-                ours.shutdown(socket.SHUT_RDWR)
-        self.handle.kill()
-
-    def close(self) -> None:
-        self.kill()
-        self.connection.close()
-        self.crash_log.close()
-        with suppress(RecursionError):  # folders nested without end are left to the system
-            shutil.rmtree(self._scratch, ignore_errors=True)
-        _running.discard(self)
+        with suppress(OSError):
+            os.kill(self.pid, signal.SIGKILL)
 
 
-def start() -> None:
-    """Have the server warm up in the background, unless it is already there."""
-    os.environ.update(ENVIRONMENT)
-    if CAN_FORK:
-        from multiprocessing import forkserver
-
-        forkserver.set_forkserver_preload(["autograder.worker.preload"])
-        forkserver.ensure_running()
-
-
-def take() -> Process:
-    """A worker that nobody has used. The next one gets ready while this one works."""
-    global _spare
-    process = _spare.result() if _spare else Process()
-    if not process.handle.is_alive():
-        process.close()
-        process = Process()
-    _spare = _starter.submit(Process)
-    return process
-
-
-@atexit.register
-def stop() -> None:
-    """End the workers. The server leaves by itself once its parent has gone."""
-    _starter.shutdown()
-    for process in list(_running):
-        process.close()
-
-
-def _work(connection: Connection, scratch: Path) -> None:
+def work(connection: Connection, scratch: Path) -> None:
     from autograder.worker.serving import serve
 
     serve(connection, scratch)
+
+
+def _serve(line: Connection, other_end: Connection) -> None:
+    other_end.close()  # so that the line ends when the judge does
+    import autograder.worker.preload  # noqa: F401
+
+    statuses: dict[int, int] = {}
+    with suppress(EOFError, OSError, KeyboardInterrupt):
+        while True:
+            request = line.recv()
+            with suppress(ChildProcessError):
+                while (ended := os.waitpid(-1, os.WNOHANG))[0]:
+                    statuses[ended[0]] = os.waitstatus_to_exitcode(ended[1])
+            if isinstance(request, Path):
+                line.send(pid := _fork(line, request))
+                statuses.pop(pid, None)  # of an earlier worker with this id
+            else:
+                line.send(statuses.get(request))
+
+
+def _fork(line: Connection, scratch: Path) -> int:
+    with Connection(recv_handle(line)) as connection:
+        if pid := os.fork():
+            return pid
+        try:
+            line.close()
+            work(connection, scratch)
+        finally:
+            os._exit(1)

@@ -21,7 +21,7 @@ import torch
 
 from autograder.worker import confinement, device, wire
 from autograder.worker.probing import Prober
-from autograder.worker.server import CRASH_LOG
+from autograder.worker.processes import CRASH_LOG
 from autograder.worker.wire import Setup
 
 EXTRA_MEMORY = 2 * 2**30
