@@ -1,5 +1,6 @@
 """The `autograder` command."""
 
+import gc
 import sys
 
 import typer
@@ -28,3 +29,5 @@ def main() -> None:
     except WorkbookError as error:
         show_error(str(error))
         sys.exit(2)
+    finally:
+        gc.freeze()  # or leaving spends half a second on collecting nbgrader's objects

@@ -80,9 +80,10 @@ def grade_class(
     """Grade a class into the gradebook, with feedback pages and a CSV."""
     _prepare_nbgrader()
     from autograder.instructor.batch.jobs import cluster, processes
-    from autograder.instructor.grade_class import grade_class, summary
 
     with cluster(scheduler) if scheduler else processes(1 if student else jobs) as pool:
+        from autograder.instructor.grade_class import grade_class, summary  # as the jobs start
+
         outcome = grade_class(
             submissions,
             folder,

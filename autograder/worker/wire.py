@@ -171,6 +171,7 @@ def decode_reply(data: bytes) -> Any:
         return Opaque(str(tagged["opaque"])[:80])
 
     try:
-        return json.loads(stream.readline(MAX_JSON_BYTES), object_hook=untagged)
+        header = stream.readline(MAX_JSON_BYTES).decode()
+        return json.JSONDecoder(object_hook=untagged).raw_decode(header)[0]
     except (ValueError, TypeError, LookupError, OverflowError, RuntimeError) as error:
         raise BadReply from error

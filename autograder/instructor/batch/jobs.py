@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 
 import psutil
 
+from autograder import judge
 from autograder.errors import WorkbookError
 from autograder.worker.confinement import why_unavailable
 
@@ -73,6 +74,7 @@ def processes(count: int | None) -> Iterator[Jobs]:
         return ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _follow_parent)
 
     pool = new_pool()
+    pool.submit(_warm_up)  # on a core that would stand idle until the caller has work for it
 
     def submit(function: Callable[..., Any], item: Any) -> Future[Any]:
         nonlocal pool
@@ -86,6 +88,10 @@ def processes(count: int | None) -> Iterator[Jobs]:
         yield Jobs(submit, count, why_unavailable)
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _warm_up() -> None:
+    judge.start()
 
 
 def _follow_parent() -> None:
