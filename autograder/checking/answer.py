@@ -20,7 +20,7 @@ USED_TIME_LIMIT = TIME_LIMIT / 5  # in a used worker, before it gets its full ti
 
 
 class NeedsNewWorker(BaseException):
-    """There is no used worker, or it has died or declined. Not a check's to catch."""
+    """There is no used worker, or it has died, declined or failed. Not a check's to catch."""
 
 
 class Reply(NamedTuple):
@@ -46,6 +46,10 @@ class Answer:
         if not self._worker or self._set_up(self._worker, USED_TIME_LIMIT) != "ready":
             raise NeedsNewWorker
 
+    def require_new_worker(self) -> None:
+        if self._worker_is_used:
+            raise NeedsNewWorker
+
     def run(self, probe: Callable[..., Any], *arguments: Any, patience: int = 1) -> Any:
         """What `probe(the student's function or class, *arguments)` returns in the worker."""
         [(result, _)] = self.run_each(Batch(Request(probe, arguments)), patience)
@@ -64,8 +68,7 @@ class Answer:
             try:
                 replies.append(self._read(worker.hear(limit, unsent)))
             except (EOFError, OSError, BadReply, LookupError, TypeError, AttributeError):
-                if self._worker_is_used:
-                    raise NeedsNewWorker from None
+                self.require_new_worker()
                 self._deaths.append(explain_death(worker, self.setup, limit))
                 replies.append(Reply(self._deaths[-1]))
                 self.close()

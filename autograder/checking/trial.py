@@ -217,10 +217,13 @@ class Trial:
             return None
         if (key := (case, how, strict)) not in self._failures:
             failure = self._failures[key] = self._compare(case, how, strict)
-            if failure and not isinstance(outcome := self.outcomes.of(case, how), Failure):
+            if not failure:
+                return None
+            self.answer.require_new_worker()  # before the work of a diagnosis that nobody may read
+            if not isinstance(outcome := self.outcomes.of(case, how), Failure):
                 failure.case, failure.printed = case, outcome["printed"]
                 failure.request = Request(perform, ([self.contract.call(case, how)],))
                 diagnosis.name_mistake(self, failure, case, how)
-            if failure and not failure.matched and how == PLAINLY:
+            if not failure.matched and how == PLAINLY:
                 diagnosis.add_context(self, failure, case)
         return self._failures[key]

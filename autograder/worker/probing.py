@@ -36,6 +36,8 @@ class Prober:
         self._watch = Watch(setup.off_limits, self._exercise, setup.submission, self._paths)
         self._module: ModuleType | None = None
         self._reimport = True
+        self._says_random = any("random" in text for text in setup.sources.values())
+        _reset_for_call()
 
     def close(self) -> None:
         """Make way for another exercise's prober."""
@@ -49,7 +51,7 @@ class Prober:
         try:
             subject = self._subject()
             printed.kept = b""
-            _reset_for_call()
+            _reset_for_call(self._says_random)
             value = self._watch.call(request.probe, subject, *request.arguments)
             return self._reply(printed, value=value)
         except BaseException as error:  # `sys.exit` too
@@ -103,9 +105,10 @@ class _Printed(io.BytesIO):
         pass
 
 
-def _reset_for_call() -> None:
+def _reset_for_call(beyond_torch: bool = True) -> None:
     """Undo what a file's top level may have set, and make random answers repeatable."""
     torch.set_grad_enabled(True)
     torch.default_generator.manual_seed(0)
-    np.random.seed(0)
-    random.seed(0)
+    if beyond_torch:  # seeding these two takes as long as a small answer does
+        np.random.seed(0)
+        random.seed(0)
