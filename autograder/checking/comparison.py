@@ -66,6 +66,8 @@ class Band:
     def covers(self, got: Tensor) -> np.ndarray:
         """Which entries are right. An infinity is right only as itself, and NaN never is."""
         theirs = _array(got)
+        if self._low is self._high:
+            return theirs == self._low
         return (self._low <= theirs) & (theirs <= self._high)
 
 

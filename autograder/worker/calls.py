@@ -55,7 +55,7 @@ def perform(subject: Any, calls: Sequence[Call]) -> list[dict[str, Any]]:
         simulating |= call.how.device == device.NAME
         with device.simulation() if simulating else nullcontext(), unwatched():
             weights = {} if call.settings is None else _prepare(target, call)
-            outcomes.append(_observe(target, call, weights))
+            outcomes.append(_observe(target, call, weights, alone=len(calls) == 1))
     return outcomes
 
 
@@ -97,12 +97,13 @@ def _prepare(module: nn.Module, call: Call) -> dict[str, Tensor]:
     return {path: modules.attribute(module, path) for path in weights}
 
 
-def _observe(target: Any, call: Call, weights: dict[str, Tensor]) -> dict[str, Any]:
+def _observe(target: Any, call: Call, weights: dict[str, Tensor], alone: bool) -> dict[str, Any]:
     how, originals = call.how, _placed(call.arguments, call.how)
     # Copies, so that an answer that edits its input is told so once, and not by autograd as well.
     given = {name: values.copy(value, how.strided) for name, value in originals.items()}
     before = {}
-    if how.device == "cpu" and not (how.backward or how.edit_result):  # no check asks otherwise
+    # No check asks about edits in any other kind of call.
+    if alone and how.device == "cpu" and not (how.backward or how.edit_result):
         before = originals | values.snapshots(weights)
 
     with torch.set_grad_enabled(how.backward or (how.autograd and not how.evaluating)):

@@ -66,7 +66,8 @@ def fork_server() -> None:
 def take() -> Process:
     """A worker that nobody has used. The next one gets ready while this one works."""
     global _spare
-    process = _spare.result() if _spare else Process()
+    spare, _spare = _spare, None
+    process = spare.result() if spare else Process()
     if process.handle.exitcode is not None:
         process.close()
         process = Process()
@@ -86,8 +87,10 @@ def _launch(connection: Any, scratch: Path) -> Any:
     global _server
     os.environ.update(ENVIRONMENT)
     if CAN_FORK:
-        if not _server or not _server.process.is_alive():
-            _server = Server("spawn")
+        if _server:
+            with suppress(EOFError, OSError):  # it has been killed
+                return _server.fork(connection, scratch)
+        _server = Server("spawn")
         return _server.fork(connection, scratch)
     context = multiprocessing.get_context("spawn")
     handle = context.Process(target=work, args=(connection, scratch), daemon=True)

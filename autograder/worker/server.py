@@ -23,14 +23,14 @@ class Server:
         context: Any = multiprocessing.get_context(start_method)
         self._line, theirs = context.Pipe()
         self._turn = threading.Lock()
-        self.process = context.Process(target=_serve, args=(theirs, self._line), daemon=True)
-        self.process.start()
+        self._process = context.Process(target=_serve, args=(theirs, self._line), daemon=True)
+        self._process.start()
         theirs.close()
 
     def fork(self, connection: Connection, scratch: Path) -> "Fork":
         with self._turn:
             self._line.send(scratch)
-            send_handle(self._line, connection.fileno(), self.process.pid)
+            send_handle(self._line, connection.fileno(), self._process.pid)
             return Fork(self._line.recv(), self)
 
     def status_of(self, pid: int) -> int | None:

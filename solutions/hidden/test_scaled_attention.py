@@ -15,5 +15,5 @@ def test_any_sizes(trial: Trial) -> None:
 @clause("masks")
 def test_masks_of_any_shape(trial: Trial) -> None:
     draw = trial.draw
-    for shape in ((1, 1, 1, 7), (3, 1, 7), (2, 3, 5, 7)):
-        trial.expect([case(draw, "", (2, 3), (5, 7, 8, 3), mask=draw.mask(*shape))])
+    shapes = (1, 1, 1, 7), (3, 1, 7), (2, 3, 5, 7)
+    trial.expect(case(draw, "", (2, 3), (5, 7, 8, 3), mask=draw.mask(*shape)) for shape in shapes)

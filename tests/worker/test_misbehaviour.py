@@ -1,6 +1,7 @@
 """Whatever an answer does, it costs that exercise alone, and the student is told why."""
 
 import os
+import signal
 import subprocess
 import sys
 import textwrap
@@ -98,12 +99,49 @@ def test_a_flood_of_prints_is_harmless_and_its_start_is_shown():
     assert "| hello" in message and len(message) < 1000
 
 
+@pytest.mark.parametrize("draw", ["random.random()", "numpy.random.rand()", "torch.rand(())"])
+def test_each_call_meets_the_same_random_numbers(draw):
+    body = f"import numpy, random\nx = {draw}\nassert x == vars(sys).setdefault('x', x)\n{RIGHT}"
+    result = graded("causal_mask", mask(body))
+    assert {check.clause for check in result.failures} == {"independent", "device"}  # in a row
+
+
 def test_a_child_process_does_not_outlive_the_grading(tmp_path):
     body = f"""if not os.path.exists({str(tmp_path / "pid")!r}):
         child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(60)"])
         open({str(tmp_path / "pid")!r}, "w").write(str(child.pid))\n{RIGHT}"""
     assert graded("causal_mask", mask(body)).score == 10
     assert has_ended(int((tmp_path / "pid").read_text()))
+
+
+def test_a_server_that_is_killed_is_replaced():
+    killer = Source(mask("os.kill(os.getppid(), signal.SIGKILL)\nos._exit(1)"), "mine.py")
+    work = Submission(SOLUTIONS.answers | {"causal_mask": killer})
+    report = grade_submission(work, select(["causal_mask", "sinusoidal_encoding"]))
+    assert [each.score for each in report.exercises] == [0, 10]
+    assert "status 3" in graded("causal_mask", mask("os._exit(3)")).failures[0].message
+
+
+def test_a_worker_inherits_no_check_and_no_earlier_job():
+    body = """import gc
+kinds = {type(each).__name__ for each in gc.unfreeze() or gc.get_objects()}
+print(sorted(kinds & {"Job", "Setup", "Case"}), "autograder.checking" in sys.modules)
+raise SystemExit"""
+    judge.stop()
+    for _ in range(2):
+        assert "| ['Setup'] False" in graded("causal_mask", mask(body)).failures[0].message
+
+
+@pytest.mark.parametrize("used", [False, True])
+def test_stopping_the_judge_leaves_no_process(used):
+    judge.stop()
+    process = judge.start()
+    if used:
+        graded("causal_mask", mask(RIGHT))
+    family = [process, *psutil.Process(process.pid).children(recursive=True)]
+    judge.stop()
+    assert all(has_ended(member.pid) for member in family)
+    assert process.returncode == (0 if used else -signal.SIGTERM)  # and not after its imports
 
 
 def has_ended(pid):

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
-from autograder.worker.wire import BadReply, Opaque, decode_reply, encode_reply
+from autograder.worker.wire import BadReply, Opaque, decode_reply, encode_reply, encode_request
 
 quick = settings(derandomize=True, max_examples=100, deadline=None, database=None)
 ARRAYS = arrays.arrays(
@@ -38,6 +38,14 @@ JUNK = st.recursive(
 @given(VALUES)
 def test_a_reply_survives_the_trip(value):
     assert repr(decode_reply(encode_reply(value))) == repr(value)
+
+
+@quick
+@given(ARRAYS, st.booleans())
+def test_a_tensor_in_a_request_keeps_its_values_and_its_order_in_memory(array, transposed):
+    sent = torch.from_numpy(array.T if transposed else array)
+    arrived = pickle.loads(encode_request(sent))
+    assert repr(arrived) == repr(sent) and arrived.is_contiguous() == sent.is_contiguous()
 
 
 @quick
