@@ -14,17 +14,17 @@ from autograder.errors import WorkbookError
 from autograder.judge import Job
 from autograder.worker import processes
 
+_leaving = threading.Lock()
+
 
 def main() -> None:
     # Move the caller's pipes aside before any child can inherit them.
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    if processes.CAN_FORK:
-        os.register_at_fork(after_in_child=requests.close)
-        os.register_at_fork(after_in_child=replies.close)
-        processes.fork_server()  # before any check is imported, or any job is read
-    signal.signal(signal.SIGTERM, lambda *_: None)  # from here on, `_listen` does the leaving
+    processes.fork_server(requests, replies)  # before any check is imported, or any job is read
+    # In a thread, since this one may be interrupted while it holds a lock.
+    signal.signal(signal.SIGTERM, lambda *_: threading.Thread(target=_leave).start())
     jobs: queue.Queue[Job] = queue.Queue()
     threading.Thread(target=_listen, args=(requests, jobs), daemon=True).start()
 
@@ -46,10 +46,16 @@ def main() -> None:
 
 
 def _listen(requests: BinaryIO, jobs: queue.Queue[Job]) -> None:
-    """Pass jobs on until the caller is gone, however it went; then leave nothing running."""
+    """Pass jobs on until the caller is gone, however it went."""
     with suppress(EOFError, OSError, pickle.UnpicklingError):
         while True:
             jobs.put(pickle.load(requests))
+    _leave()
+
+
+def _leave() -> None:
+    """End this process, with nothing left running."""
+    _leaving.acquire()
     try:
         processes.stop()
     finally:

@@ -10,5 +10,4 @@ gc.disable()  # importing torch makes many objects and no garbage
 for name in MODULES.split():
     importlib.import_module(name)
 gc.freeze()  # a collection in a worker would otherwise copy every page that those objects are on
-gc.set_threshold(20_000)  # calls make many objects too, and almost no cycles
 gc.enable()

@@ -10,7 +10,7 @@ import tempfile
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from autograder.worker.environment import ENVIRONMENT
 from autograder.worker.server import Server, work
@@ -55,12 +55,13 @@ class Process:
         _running.discard(self)
 
 
-def fork_server() -> None:
+def fork_server(*not_for_it: BinaryIO) -> None:
     """Make the server a copy of this process, which must not yet hold anything private."""
     global _server
-    import autograder.worker.preload  # noqa: F401
+    if CAN_FORK:
+        import autograder.worker.preload  # noqa: F401
 
-    _server = Server("fork")
+        _server = Server("fork", *not_for_it)
 
 
 def take() -> Process:

@@ -13,17 +13,18 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 from multiprocessing.reduction import recv_handle, send_handle
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 _UNKNOWN_STATUS = 255
 
 
 class Server:
-    def __init__(self, start_method: str) -> None:
+    def __init__(self, start_method: str, *not_for_it: BinaryIO) -> None:
         context: Any = multiprocessing.get_context(start_method)
         self._line, theirs = context.Pipe()
         self._turn = threading.Lock()
-        self._process = context.Process(target=_serve, args=(theirs, self._line), daemon=True)
+        arguments = (theirs, self._line, *not_for_it)
+        self._process = context.Process(target=_serve, args=arguments, daemon=True)
         self._process.start()
         theirs.close()
 
@@ -66,8 +67,9 @@ def work(connection: Connection, scratch: Path) -> None:
     serve(connection, scratch)
 
 
-def _serve(line: Connection, other_end: Connection) -> None:
-    other_end.close()  # so that the line ends when the judge does
+def _serve(line: Connection, *inherited: Connection | BinaryIO) -> None:
+    for end in inherited:
+        end.close()  # or the judge's pipes would outlast it
     import autograder.worker.preload  # noqa: F401
 
     statuses: dict[int, int] = {}

@@ -106,6 +106,11 @@ def test_each_call_meets_the_same_random_numbers(draw):
     assert {check.clause for check in result.failures} == {"independent", "device"}  # in a row
 
 
+def test_large_garbage_in_cycles_is_collected_in_time():
+    litter = "for _ in range(10):\n junk = [[] for _ in range(100)] + [bytes(2**25)]\n"
+    assert graded("causal_mask", mask(f"{litter} junk.append(junk)\n{RIGHT}")).score == 10
+
+
 def test_a_child_process_does_not_outlive_the_grading(tmp_path):
     body = f"""if not os.path.exists({str(tmp_path / "pid")!r}):
         child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(60)"])

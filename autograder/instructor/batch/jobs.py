@@ -74,7 +74,6 @@ def processes(count: int | None) -> Iterator[Jobs]:
         return ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _follow_parent)
 
     pool = new_pool()
-    pool.submit(_warm_up)  # on a core that would stand idle until the caller has work for it
 
     def submit(function: Callable[..., Any], item: Any) -> Future[Any]:
         nonlocal pool
@@ -85,6 +84,7 @@ def processes(count: int | None) -> Iterator[Jobs]:
             return pool.submit(function, item)
 
     try:
+        pool.submit(_warm_up)  # on a core that would stand idle until the caller has work for it
         yield Jobs(submit, count, why_unavailable)
     finally:
         pool.shutdown(cancel_futures=True)
