@@ -43,7 +43,6 @@ class Prober:
         """Make way for another exercise's prober."""
         self._watch.close()
         self._importer.forget()
-        _reset_for_call()
 
     def reply_to(self, request: wire.Request) -> bytes:
         printed = _Printed()
