@@ -27,9 +27,10 @@ IDLE = {
 
 @pytest.mark.parametrize("id", BOOK)
 def test_zeros_of_the_right_shape_earn_next_to_nothing(id):
-    [name] = BOOK[id].defines
-    name += ".forward" * name[0].isupper()
-    result = graded(id, IDLE.get(id, f"{solution(id)}{ZEROS}{name} = zeroed({name})"))
+    method = ".append" if id == "kv_cache" else ".forward"
+    names = [name + method * name[0].isupper() for name in BOOK[id].defines]
+    zeroing = "".join(f"{name} = zeroed({name})\n" for name in names)
+    result = graded(id, IDLE.get(id, f"{solution(id)}{ZEROS}{zeroing}"))
     assert result.status == "failed" and result.score <= 1.5
 
 

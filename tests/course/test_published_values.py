@@ -58,3 +58,23 @@ def test_the_model_has_as_many_parameters_as_gpt2(solutions):
     with torch.device("meta"):
         model = solutions["language_model"].LanguageModel(50_257, 768, 12, 12, 1_024)
     assert sum(parameter.numel() for parameter in model.parameters()) == 124_439_808
+
+
+def test_the_llama_has_as_many_parameters_as_smollm2(solutions):
+    with torch.device("meta"):
+        model = solutions["llama_model"].Llama(49_152, 576, 9, 3, 1_536, 30)
+    assert sum(parameter.numel() for parameter in model.parameters()) == 134_515_008
+
+
+def test_grouped_attention_is_torchs_own_whole_and_in_pieces(solutions):
+    torch.manual_seed(0)
+    attention = solutions["grouped_attention"].GroupedAttention(24, 6, 2, rope_base=50.0)
+    x, cache = torch.randn(2, 7, 24), solutions["kv_cache"].KVCache()
+    layers = attention.q_proj, attention.k_proj, attention.v_proj
+    q, k, v = (layer(x).view(2, 7, -1, 4).transpose(1, 2) for layer in layers)
+    q, k = (solutions["rope"].apply_rope(each, base=50.0) for each in (q, k))
+    heads = F.scaled_dot_product_attention(q, k, v, is_causal=True, enable_gqa=True)
+    expected = attention.out_proj(heads.transpose(1, 2).flatten(2))
+    pieces = [attention(piece, cache) for piece in x.split([3, 1, 3], dim=1)]
+    assert torch.allclose(attention(x), expected, atol=1e-6)
+    assert torch.allclose(torch.cat(pieces, dim=1), expected, atol=1e-6)

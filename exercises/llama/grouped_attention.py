@@ -1,0 +1,58 @@
+import torch
+from torch import nn
+
+from exercises.attention.causal_mask import causal_mask
+from exercises.attention.merge_heads import merge_heads
+from exercises.attention.reshape_for_multihead import reshape_for_multihead
+from exercises.attention.scaled_attention import scaled_attention
+from exercises.llama.kv_cache import KVCache
+from exercises.positions.rope import apply_rope
+
+
+class GroupedAttention(nn.Module):
+    """Causal self-attention in which a group of query heads shares one head of keys and values.
+
+    A head is a run of head_size = embed_dim // n_heads features, and head_size is always even.
+    There are four `nn.Linear` layers, none of which has a bias:
+
+        q_proj    embed_dim to n_heads * head_size
+        k_proj    embed_dim to n_kv_heads * head_size
+        v_proj    embed_dim to n_kv_heads * head_size
+        out_proj  embed_dim to embed_dim, applied to the query heads' outputs side by side
+
+    Neighbouring query heads form a group: with 6 of them and 2 key-value heads, 0 to 2 use the
+    first and 3 to 5 the second. Each head of queries and of keys, but not of values, is rotated as
+    `apply_rope` does it, with the base `rope_base`. Each query then does scaled attention over its
+    own position and all earlier ones. The constructor raises `ValueError` unless `n_heads` divides
+    `embed_dim` and `n_kv_heads` divides `n_heads`.
+
+        x        (batch, seq, embed_dim)
+        cache    None, or a `KVCache`, which may be empty
+        returns  (batch, seq, embed_dim): the output alone, without the weights
+
+    With a cache, `x` continues the sequence whose positions are in it, and `forward` appends the
+    new keys and values, with n_kv_heads heads. A sequence that is fed through one cache, in pieces
+    of any lengths, gives the same outputs as it does whole. Without a cache, `x` starts at 0.
+
+    The module works after `.to(device)`, `.double()` and `.eval()`. The checks load their own
+    weights through the four names, and use your `KVCache`. Gradients are needed only without a
+    cache. `x` may be non-contiguous and is not modified.
+
+    Off limits: `F.scaled_dot_product_attention` and `nn.MultiheadAttention`, which would do the
+    exercise for you. Your own functions are imported above; using them is optional.
+
+    >>> attention = GroupedAttention(embed_dim=12, n_heads=6, n_kv_heads=2)
+    >>> x, cache = torch.randn(1, 5, 12), KVCache()
+    >>> pieces = [attention(piece, cache) for piece in x.split([2, 1, 2], dim=1)]
+    >>> torch.allclose(torch.cat(pieces, dim=1), attention(x), atol=1e-5), len(cache)
+    (True, 5)
+    """
+
+    def __init__(
+        self, embed_dim: int, n_heads: int, n_kv_heads: int, rope_base: float = 10000.0
+    ) -> None:
+        super().__init__()
+        raise NotImplementedError
+
+    def forward(self, x: torch.Tensor, cache: KVCache | None = None) -> torch.Tensor:
+        raise NotImplementedError
