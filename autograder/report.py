@@ -1,11 +1,18 @@
 """The verdict, as plain data."""
 
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 from autograder.book import POINTS
 
 FORMAT = 1
+
+
+def total(points: Iterable[float]) -> float:
+    """Without the dust of binary fractions, and an int if it is whole."""
+    exact = round(sum(points), 6)
+    return int(exact) if exact % 1 == 0 else exact
 
 
 @dataclass

@@ -88,7 +88,7 @@ def _autograde(converter: Autograde) -> None:
         )
     students = [each for each in update.students if each.id in chosen]
     for each in students:
-        converter.log.info("%s: %g/%d", each.id, each.raw_score, released.max_score)
+        converter.log.info("%s: %g/%g", each.id, each.raw_score, released.max_score)
     converter.log.info("%s", "\n".join(news(update)))
     if failed := [each.id for each in students if each.status == "not_graded"]:
         raise WorkbookError(f"Not graded, for the reasons above: {', '.join(failed)}")

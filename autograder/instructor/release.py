@@ -71,7 +71,7 @@ def release(
         state="frozen",
     )
     if late_penalty is not None:
-        released = replace(released, late_penalty=late_penalty)
+        released = replace(released, terms=replace(released.terms, late_penalty=late_penalty))
 
     with _draft(files_to_freeze(book, exercises)) as draft:
         _try_out(draft, ids, released.secret)

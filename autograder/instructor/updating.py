@@ -98,7 +98,7 @@ def _tasks(
         attempt, work = choice.attempt, received.record.shown_again.get(person.id)
         if attempt and attempt.site == MOODLE and person.lateness:
             attempt = replace(attempt, late=True)
-        if attempt and attempt.late and not attempt.time and released.late_penalty:
+        if attempt and attempt.late and not attempt.time and released.terms.late_penalty:
             why = f"{attempt.site} says that it is {person.lateness or 'late'}, but the download "
             doubts.append(("", f"{why}has no time, so no penalty was taken. Take it by hand."))
         again = next((each for each in person.attempts if each.work == work), None)

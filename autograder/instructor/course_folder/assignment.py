@@ -1,6 +1,6 @@
 """A released assignment: where its files lie, and what grading it needs that students never get.
 
-private/NAME/release.json     the selection, the secret, the late penalty and the book's path
+private/NAME/release.json     the selection, the secret, the terms and the book's path
 private/NAME/autograder/      with hidden/, solutions/ and exercises/: see `frozen`
 private/NAME/record.json      every attempt, and the rosters
 private/NAME/downloads/       a slip for each download, which can be moved to set-aside/
@@ -14,7 +14,7 @@ import glob
 import hashlib
 import json
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
@@ -26,10 +26,12 @@ from autograder.errors import WorkbookError
 from autograder.grading import Private
 from autograder.instructor.course_folder import frozen
 from autograder.instructor.course_folder.files import read_json, write_json
+from autograder.instructor.course_folder.terms import Terms
+from autograder.report import total
 from autograder.submission import read_solutions
 
 _FORMAT = 2  # of release.json
-_STORED = ("selection", "secret", "late_penalty", "own_book", "state", "number")
+_STORED = ("selection", "secret", "own_book", "state", "number")
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,7 @@ class Released:
     name: str
     selection: list[str]  # exercise ids
     secret: str
-    late_penalty: float = 0  # per cent of the maximum, for each day or part of one
+    terms: Terms = field(default_factory=Terms)
     own_book: str | None = None  # the instructor's folder, which only releasing again reads
     state: Literal["frozen", "interrupted", "unfrozen"] = "unfrozen"  # format 1 froze nothing
     number: int = 0  # of the assignments that the course had before it; format 1 did not say
@@ -76,10 +78,13 @@ class Released:
                 f"Choose one with --name: {', '.join(names)}."
             )
         stored = read_json(layout.root / "private" / name / "release.json", _FORMAT)
-        return cls(layout, name, **{field: stored[field] for field in _STORED if field in stored})
+        terms = Terms(late_penalty=stored.get("late_penalty", 0))  # all that format 1 had of them
+        if "terms" in stored:
+            terms = Terms.from_dict(stored["terms"])
+        return cls(layout, name, terms=terms, **{k: stored[k] for k in _STORED if k in stored})
 
     def save(self) -> None:
-        stored = {field: getattr(self, field) for field in _STORED}
+        stored = {key: getattr(self, key) for key in _STORED} | {"terms": self.terms.to_dict()}
         write_json(self.home / "release.json", stored, _FORMAT)
 
     @property
@@ -95,8 +100,14 @@ class Released:
         return [self.book[id] for id in self.selection]
 
     @property
-    def max_score(self) -> int:
-        return POINTS * len(self.selection)
+    def points(self) -> dict[str, float]:
+        """What each marked item is worth: the exercises, and then the questions."""
+        exercises = {id: self.terms.points.get(id, POINTS) for id in self.selection}
+        return exercises | {id: each.points for id, each in self.terms.questions.items()}
+
+    @property
+    def max_score(self) -> float:
+        return total(each for id, each in self.points.items() if id not in self.terms.bonus)
 
     def folder(self, step: str, student: str = ".") -> Path:
         return self.layout.folder(step, student, self.name)

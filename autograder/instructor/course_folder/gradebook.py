@@ -188,14 +188,14 @@ class Ledger:
         wanted = (grade.auto_score, grade.manual_score, grade.score, grade.needs_manual_grade)
         query = select(grade).options(load_only(grade.cell_id, *wanted))
         mine = query.where(grade.notebook_id == notebook.id, grade.cell_id.in_(self.checks))
-        order = self.released.selection.index
+        order = list(self.released.points).index
         return sorted(self.db.scalars(mine), key=lambda each: order(self.checks[each.cell_id]))
 
     def _penalty(self, notebook: api.SubmittedNotebook) -> float | None:
         if not (late := _seconds_late(notebook.assignment)):
             return None
-        if self.released.late_penalty:
-            penalty = self.released.max_score * days(late) * self.released.late_penalty / 100
+        if self.released.terms.late_penalty:
+            penalty = self.released.max_score * days(late) * self.released.terms.late_penalty / 100
         else:
             student = notebook.assignment.student_id
             penalty = self._course_policy.late_submission_penalty(student, notebook.score, late)

@@ -121,7 +121,7 @@ def _cautions(update: Update) -> Iterator[str]:
     undated = sum(
         s.has_mark and not s.submitted_at and s.late is not False for s in update.students
     )
-    if update.released.late_penalty and undated:
+    if update.released.terms.late_penalty and undated:
         work = counted(undated, "submission")
         yield f"The site gives no time for {work}, so the late penalty cannot apply there."
 
