@@ -19,6 +19,7 @@ class Private:
     hidden: Path  # a pytest folder of hidden checks
     solutions: Submission  # stand in for prerequisites that failed
     engine: Path = PACKAGE  # the copy of this package that judges and scores
+    workings: bool = False  # have it give every failure in full, for the instructor's eyes
 
 
 def grade(submission: str | Path = "exercises", selection: Iterable[str] | None = None) -> Report:
@@ -40,8 +41,15 @@ def grade_submission(
             return []
         if not private:
             return judge.run(work, ids, confined=confined)
-        secret, hidden, engine = private.secret, private.hidden, private.engine
-        return judge.run(work, ids, confined=confined, secret=secret, hidden=hidden, engine=engine)
+        return judge.run(
+            work,
+            ids,
+            confined=confined,
+            secret=private.secret,
+            hidden=private.hidden,
+            engine=private.engine,
+            workings=private.workings,
+        )
 
     known = _with_prerequisites(submission, [exercise.id for exercise in exercises], check)
     results = []

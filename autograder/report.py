@@ -7,6 +7,7 @@ from typing import Any, Literal
 from autograder.book import POINTS
 
 FORMAT = 1
+UNACCOUNTED = "The grader cannot account for all that fails."  # a reason for review
 
 
 def total(points: Iterable[float]) -> float:
@@ -34,6 +35,28 @@ class Mistake:
 
 
 @dataclass
+class Behaviour:
+    """What an answer did on every small case and in every check, whatever its text."""
+
+    exact: str  # a hash of all but the values
+    sums: list[float]  # of the values, in units of their tolerance
+    is_telling: bool  # or else it gave only errors, constants or the like, which have many causes
+
+    def is_like(self, other: "Behaviour") -> bool:
+        pairs = zip(self.sums, other.sums, strict=True)
+        return self.exact == other.exact and all(abs(one - two) <= 1 for one, two in pairs)
+
+
+@dataclass
+class Workings:
+    """What only an instructor may read of a verdict."""
+
+    failures: list[CheckResult]  # in full. `named`: the known mistakes account for it
+    shares: dict[str, float]  # out of 10, for each clause that is charged
+    limit: float  # the most that the answer may earn, whatever its shares come to
+
+
+@dataclass
 class ExerciseResult:
     id: str
     status: Literal["passed", "failed", "not_started"]
@@ -47,6 +70,8 @@ class ExerciseResult:
     timed_out: float = 0  # if it ran out of time: the limit for one call, in seconds
     mistakes: list[Mistake] = field(default_factory=list)
     other_cost: float = 0  # of what fails for another reason than those mistakes
+    behaviour: Behaviour | None = field(default=None, repr=False)  # in class, if UNACCOUNTED
+    workings: Workings | None = None  # if they were asked for
 
     @property
     def failures(self) -> list[CheckResult]:
@@ -68,7 +93,10 @@ class Report:
         return sum(exercise.max_score for exercise in self.exercises)
 
     def to_dict(self) -> dict[str, Any]:
-        return {"format": FORMAT, "score": self.score, "max_score": self.max_score, **asdict(self)}
+        fields = asdict(self)
+        for exercise in fields["exercises"]:
+            del exercise["behaviour"], exercise["workings"]  # the instructor's alone
+        return {"format": FORMAT, "score": self.score, "max_score": self.max_score, **fields}
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> "Report":
@@ -76,5 +104,11 @@ class Report:
         for exercise in data["exercises"]:
             checks = [CheckResult(**check) for check in exercise["checks"]]
             mistakes = [Mistake(**mistake) for mistake in exercise.get("mistakes", [])]
-            exercises.append(ExerciseResult(**{**exercise, "checks": checks, "mistakes": mistakes}))
+            result = ExerciseResult(**{**exercise, "checks": checks, "mistakes": mistakes})
+            if behaviour := exercise.get("behaviour"):
+                result.behaviour = Behaviour(**behaviour)
+            if workings := exercise.get("workings"):
+                failures = [CheckResult(**check) for check in workings["failures"]]
+                result.workings = Workings(**{**workings, "failures": failures})
+            exercises.append(result)
         return cls(exercises, data.get("warnings", []), data.get("review", []))

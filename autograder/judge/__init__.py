@@ -81,10 +81,11 @@ def run(
     secret: str | None = None,
     hidden: Path | None = None,
     engine: Path = PACKAGE,
+    workings: bool = False,
 ) -> list[ExerciseResult]:
     """Judge these answers, each in a worker of its own."""
     job = {"books": work.book.folders, "work": work.to_dict(), "ids": ids, "confined": confined}
-    job |= {"secret": secret, "hidden": hidden and hidden.absolute()}
+    job |= {"secret": secret, "hidden": hidden and hidden.absolute(), "workings": workings}
     with _turn:
         process = start(engine)
         assert process.stdin and process.stdout

@@ -52,10 +52,8 @@ def _reply_to(job: dict[str, Any]) -> dict[str, Any]:
             Submission.from_dict(book, job["work"]),
             job["hidden"] and Path(job["hidden"]),
         )
-        judged = (
-            judge_answer(work, id, job["secret"], hidden, job["confined"]) for id in job["ids"]
-        )
-        return {"exercises": list(judged)}
+        how = (job["secret"], hidden, job["confined"], job.get("workings", False))
+        return {"exercises": [judge_answer(work, id, *how) for id in job["ids"]]}
     except WorkbookError as error:
         return {"error": str(error)}
 

@@ -1,22 +1,24 @@
 """Judges one answer: runs its checks, accounts for what fails, and marks it."""
 
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from autograder.book import POINTS, Book
 from autograder.checking.collection import Check, public_checks, secret_checks
 from autograder.checking.explanation import ON_IMPORT
-from autograder.checking.failure import ours
+from autograder.checking.failure import NoVerdict, ours
 from autograder.checking.remote import Budget
 from autograder.checking.standard import OFF_LIMITS
-from autograder.checking.verdicts import Trials, trials_for, verdict
+from autograder.checking.verdicts import Trials, Verdict, trials_for, verdict
 from autograder.marking import marks, wording
 from autograder.marking.account import Account, account_for, clause_of, failed_clauses
+from autograder.marking.behaviour import behaviour_of
 from autograder.marking.catalogue import catalogue_of
 from autograder.marking.outputs import Outputs
 from autograder.marking.slips import read_past_slips
-from autograder.report import CheckResult, ExerciseResult, Mistake
+from autograder.marking.workings import failures_in_full
+from autograder.report import UNACCOUNTED, ExerciseResult, Mistake, Workings
 from autograder.submission import Submission
 
 
@@ -34,6 +36,7 @@ def judge_answer(
     secret: str | None = None,
     hidden: Path | None = None,
     confined: bool = False,
+    workings: bool = False,
 ) -> ExerciseResult:
     exercise, path = submission.book[id], submission.answers[id].path
     checks, outputs = checks_of(submission.book, id)
@@ -60,12 +63,18 @@ def judge_answer(
         if secret is not None:
             outputs.may_run = True
             fresh = {each: trial.with_secret(secret) for each, trial in account.trials.items()}
-            result.checks += _secret_failures(
-                secret_checks(exercise, checks, hidden), account, fresh
-            )
+            secrets = secret_checks(exercise, checks, hidden)
+            tried = _secret_verdicts(secrets, account, fresh)
+            result.checks += [wording.hidden_entry(v.check, account) for v in tried if v.failure]
             limit = min(limit, marks.limit_on_fresh_inputs(account, fresh))
         if result.failures:
             marks.mark_down(result, account, limit)
+        if secret is not None and result.failures and (workings or UNACCOUNTED in result.review):
+            tried += _the_rest(secrets, tried, fresh)
+            result.behaviour = behaviour_of(account, fresh, tried, result.mistakes)
+            if workings:
+                shares = marks.shares_lost(result, account)
+                result.workings = Workings(failures_in_full(account, tried), shares, limit)
     return result
 
 
@@ -83,13 +92,22 @@ def _past_slips(
     return account, []
 
 
-def _secret_failures(checks: list[Check], account: Account, fresh: Trials) -> list[CheckResult]:
-    """Only that a clause failed, under its public name: the rest could give the input away."""
-    failed, entries = failed_clauses(account.verdicts), []
+def _secret_verdicts(checks: list[Check], account: Account, fresh: Trials) -> list[Verdict]:
+    """Of the checks that can still change the mark."""
+    failed, verdicts = failed_clauses(account.verdicts), []
     for check in checks:
         # Values that are wrong already would be charged again, by whichever check met them.
         can_tell = not account.is_priced or account.trials[check.declaration].works
-        if can_tell and clause_of(check) not in failed and verdict(check, fresh).failure:
-            failed.add(clause_of(check))
-            entries.append(wording.hidden_entry(check, account))
-    return entries
+        if can_tell and clause_of(check) not in failed:
+            verdicts.append(verdict(check, fresh))
+            failed |= failed_clauses(verdicts[-1:])
+    return verdicts
+
+
+def _the_rest(checks: list[Check], tried: list[Verdict], fresh: Trials) -> list[Verdict]:
+    """They cost nothing, so a check that counts on right values may give no verdict here."""
+    done, verdicts = {each.check for each in tried}, []
+    for check in (each for each in checks if each not in done):
+        with suppress(NoVerdict):
+            verdicts.append(verdict(check, fresh))
+    return verdicts

@@ -10,7 +10,7 @@ from autograder.checking.standard import OFF_LIMITS
 from autograder.checking.verdicts import Trials
 from autograder.marking.account import Account, clause_of, failed_clauses
 from autograder.marking.itself import does_work
-from autograder.report import ExerciseResult
+from autograder.report import UNACCOUNTED, ExerciseResult
 
 UNKNOWN_AT_MOST = 4.0  # about what three known mistakes leave, so that a fourth raises no mark
 NO_WORK_AT_MOST = 1.5
@@ -34,12 +34,18 @@ def limit_on_fresh_inputs(account: Account, fresh: Trials) -> float:
     return POINTS
 
 
-def mark_down(result: ExerciseResult, account: Account, limit: float) -> None:
+def shares_lost(result: ExerciseResult, account: Account) -> dict[str, float]:
+    """Out of 10, for each clause that is charged."""
     shares: Counter[str] = Counter()
     for each in account.verdicts:
         shares[each.check.clause.name] += each.check.clause.points
     charged = _charged(account) | {each.clause for each in result.failures if each.hidden}
-    left = POINTS * (1 - sum(shares[clause] for clause in charged) / shares.total())
+    return {clause: POINTS * shares[clause] / shares.total() for clause in sorted(charged)}
+
+
+def mark_down(result: ExerciseResult, account: Account, limit: float) -> None:
+    charged = shares_lost(result, account)
+    left = POINTS - sum(charged.values())
     # Down to a half point, so that the smallest clause still costs something.
     left = min(math.floor(2 * left + 1e-9) / 2, POINTS - 0.5 * bool(charged))
     if is_banned := any(each.clause == OFF_LIMITS for each in result.failures):
@@ -59,7 +65,7 @@ def mark_down(result: ExerciseResult, account: Account, limit: float) -> None:
         and not (result.review or is_banned)
         and (account.is_unknown or not is_clear)
     ):
-        result.review = ["The grader cannot account for all that fails."]
+        result.review = [UNACCOUNTED]
 
 
 def _charged(account: Account) -> set[str]:

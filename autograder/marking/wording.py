@@ -48,6 +48,7 @@ def entries(
 
 
 def hidden_entry(check: Check, account: Account) -> CheckResult:
+    """Only that a clause failed, under its public name: the rest could give the input away."""
     clause, text = clause_of(check), _ON_HIDDEN_INPUTS
     public = next(each.check for each in account.verdicts if clause_of(each.check) == clause)
     return CheckResult(public.label, "failed", text, clause, text, hidden=True)
