@@ -6,7 +6,8 @@ freezing.py     chooses what it freezes
 changes.py      says what releasing again changes
 grade_class.py  the command `grade-class`
 plugins.py      has nbgrader's own commands use this grader
-updating.py     what both go through: from the record to verdicts, marks and every output
+buttons/        what each of those then does
+updating.py     what all go through: from the record to verdicts, marks and every output
 receiving.py    its first step: from a download to the record
 zips/           what `release` packs: for students, and for Gradescope
 batch/          grades many students: a job for each, and one writer

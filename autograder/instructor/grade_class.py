@@ -2,7 +2,6 @@
 
 from contextlib import ExitStack
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from autograder.errors import WorkbookError
@@ -12,7 +11,6 @@ from autograder.instructor.course_folder.config import layout_of, open_course
 from autograder.instructor.course_folder.gradebook import open_gradebook
 from autograder.instructor.course_folder.rehearsal import rehearsal
 from autograder.instructor.receiving import Request
-from autograder.instructor.reports.pages import write_feedback
 from autograder.instructor.reports.summary import Update
 from autograder.instructor.updating import bring_up_to_date
 
@@ -42,8 +40,6 @@ def grade_class(
             jobs.require_confinement([*private, released.layout.root], "add --unconfined.")
         stack.enter_context(released.lock())
         gradebook = stack.enter_context(open_gradebook(course))
-        update = bring_up_to_date(released, gradebook, config, jobs, request, confined=confined)
-        marked = [each for each in update.students if each.marks and each.has_mark and not dry_run]
-        for _, page in jobs.shown("Feedback", partial(write_feedback, update.released), marked):
-            page.result()
-    return update
+        return bring_up_to_date(
+            released, gradebook, config, jobs, request, confined=confined, with_pages=not dry_run
+        )

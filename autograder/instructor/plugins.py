@@ -1,97 +1,47 @@
 """What a course's `nbgrader_config.py` installs, so that nbgrader's commands use our grader."""
 
 from collections.abc import Iterator
-from fnmatch import fnmatchcase
+from functools import cache
 from pathlib import Path
-from typing import Any
 
 from nbgrader import api
-from nbgrader.converters import Autograde
-from nbgrader.converters.base import BaseConverter, NbGraderException
+from nbgrader.apps import api as formgrader
+from nbgrader.converters import Autograde, GenerateAssignment, GenerateFeedback
+from nbgrader.exchange import default as exchange
 from nbgrader.plugins import ExportPlugin
-from nbgrader.preprocessors import ClearSolutions
-from traitlets import Bool
-from traitlets.config import Config, Configurable
+from nbgrader.validator import Validator
+from traitlets.config import Config
 
-from autograder.book.stubs import without_solutions
 from autograder.errors import WorkbookError
-from autograder.instructor.batch.jobs import here
+from autograder.instructor.buttons import collecting, generating, marking, steps, validating
 from autograder.instructor.course_folder.assignment import Released
 from autograder.instructor.course_folder.config import layout_of
-from autograder.instructor.course_folder.gradebook import Ledger, find_alembic, open_gradebook
+from autograder.instructor.course_folder.gradebook import Ledger, find_alembic
 from autograder.instructor.course_folder.migration import ready
-from autograder.instructor.receiving import Request
 from autograder.instructor.reports.spreadsheets import write_csv
-from autograder.instructor.reports.summary import news
-from autograder.instructor.updating import bring_up_to_date
-from autograder.submission.cells import ANSWER
-
-_clear_any_cell = ClearSolutions.preprocess_cell
-
-
-class Workbook(Configurable):
-    unconfined = Bool(False, help="Run students' code without confining it.").tag(config=True)
 
 
 def install(config: Config) -> None:
     find_alembic()
-    # Preprocessors would come too late: before the first one runs, nbgrader has skipped a
-    # submission of `.py` files, and failed one whose notebook is renamed or malformed.
-    Autograde.start = _start
     config.ExportApp.setdefault("plugin_class", Export)
-    use_our_stubs()
+    _take_over_buttons()
 
 
-def use_our_stubs() -> None:
-    """Have `generate_assignment` make our cells' stubs as every other stub is made."""
-    ClearSolutions.preprocess_cell = _clear_cell
-
-
-def _clear_cell(step: ClearSolutions, cell: Any, resources: Any, index: int) -> tuple[Any, Any]:
-    id = cell.metadata.get("nbgrader", {}).get("grade_id")
-    if not cell.source.startswith(f"{ANSWER}{id}\n"):
-        return _clear_any_cell(step, cell, resources, index)
-    cell.source = without_solutions(cell.source, f"The cell {id}")
-    return cell, resources
-
-
-def _start(converter: Autograde) -> None:
-    wanted = converter.coursedir.assignment_id
-    ours = [name for name in layout_of(converter.coursedir).released() if fnmatchcase(name, wanted)]
-    try:
-        if not ours:
-            BaseConverter.start(converter)
-        elif ours == [wanted]:
-            _autograde(converter)
-        else:
-            raise WorkbookError(f"{wanted} takes in {ours[0]}, which must be named by itself.")
-    except WorkbookError as error:
-        converter.log.error("%s", error)
-        raise NbGraderException(str(error)) from error
-
-
-def _autograde(converter: Autograde) -> None:
-    """As `grade-class` does, but from `submitted/`. No kernel starts, and no cell runs."""
-    course, jobs = converter.coursedir, here()
-    released = Released.load(layout_of(course), course.assignment_id)
-    if confined := not Workbook(config=converter.config).unconfined:
-        remedy = "put c.Workbook.unconfined = True in nbgrader_config.py."
-        jobs.require_confinement([released.layout.root], remedy)
-    wanted, excluded = course.student_id, course.student_id_exclude.split(",")
-    ids = [id for id in released.folders("submitted") if id == wanted or fnmatchcase(id, wanted)]
-    if not (chosen := set(ids).difference(excluded)):
-        raise WorkbookError(f"Nothing matches {released.folder('submitted', wanted)}")
-    request = Request(only=chosen, force=converter.force)
-    with released.lock(), open_gradebook(course) as gradebook:
-        update = bring_up_to_date(
-            released, gradebook, converter.config, jobs, request, confined=confined
-        )
-    students = [each for each in update.students if each.id in chosen]
-    for each in students:
-        converter.log.info("%s: %g/%g", each.id, each.raw_score, released.max_score)
-    converter.log.info("%s", "\n".join(news(update)))
-    if failed := [each.id for each in students if each.status == "not_graded"]:
-        raise WorkbookError(f"Not graded, for the reasons above: {', '.join(failed)}")
+@cache  # the formgrader runs the config again for every request
+def _take_over_buttons() -> None:
+    """nbgrader's own hooks come too late: it has by then skipped loose files, or deleted pages."""
+    for kind, action, reads in (
+        (GenerateAssignment, generating.generate_assignment, "source"),
+        (exchange.ExchangeReleaseAssignment, generating.release_assignment, "release"),
+        (exchange.ExchangeCollect, collecting.collect, "release"),
+        (Autograde, marking.autograde, "submitted"),
+        (GenerateFeedback, marking.generate_feedback, "autograded"),
+        (exchange.ExchangeReleaseFeedback, marking.release_feedback, "feedback"),
+    ):
+        kind.start = steps.taking_over(kind, action, reads)
+    Validator.validate = validating.validate
+    formgrader.capture_log = steps.capture_log
+    formgrader.NbGraderAPI.get_autograded_students = marking.autograded_students
 
 
 class Export(ExportPlugin):

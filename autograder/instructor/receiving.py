@@ -1,7 +1,7 @@
 """Adds what has been handed in to the record: all of it, or after a refusal none."""
 
 import shutil
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
@@ -32,6 +32,8 @@ class Request:
     roster: Path | None = None
     only: Collection[str] | None = None  # whose work to take in, by id; None for everyone's
     force: bool = False  # read and judge theirs again, changed or not
+    earlier: Sequence[tuple[str, Path]] = ()  # by id, the folders that Collect passed over
+    refusal: str = ""  # why no answer may run here; whoever needs a new verdict gets no mark
 
     def is_for(self, person: Person) -> bool:
         inboxes = (each.id for each in person.attempts if each.site == NBGRADER)
@@ -60,8 +62,9 @@ def receive(request: Request, ledger: Ledger, jobs: Jobs) -> Received:
     with _scratch(released) as scratch:
         reading = Reading(released, scratch, [_sibling(other, ledger) for other in others])
 
-        def read(intake: Intake) -> list[Arrival]:
-            hand_ins, map = intake.hand_ins, partial(jobs.shown, "Reading")
+        def read(intake: Intake, download: Path | None = None) -> list[Arrival]:
+            hand_ins = [each.placed_in(download) if download else each for each in intake.hand_ins]
+            map = partial(jobs.shown, "Reading")
             arrivals = read_all(hand_ins, record, reading, map, again=request.force)
             record.attempts += [each.attempt for each in arrivals if each.is_new]
             return arrivals
@@ -69,13 +72,16 @@ def receive(request: Request, ledger: Ledger, jobs: Jobs) -> Received:
         earlier, inboxes = list(record.attempts), released.folders("submitted")
         if request.only is not None:
             inboxes = {id: inboxes[id] for id in request.only if id in inboxes}
-        arrivals = read(intake := collected(released, inboxes))
+        arrivals = read(intake := collected(released, [*inboxes.items(), *request.earlier]))
         skipped, before = intake.skipped, record.downloads
         shown = [each.attempt for each in arrivals if each.is_new]
         if request.download:
             known = _known(released, record, enrolled)
             intake = take_in(request.download.absolute(), scratch, known, request.pattern)
-            found, record.pattern = read(intake), request.pattern or record.pattern
+            found, record.pattern = (
+                read(intake, request.download),
+                request.pattern or record.pattern,
+            )
             _require_groups(found, record)
             if request.only is not None:
                 found = _chosen(found, request, record, enrolled)

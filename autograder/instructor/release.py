@@ -1,7 +1,5 @@
 """`autograder release`: the nbgrader course, its private folder and the students' zip."""
 
-import json
-import logging
 import re
 import secrets
 from collections.abc import Iterator, Sequence
@@ -11,16 +9,15 @@ from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from nbgrader.converters import GenerateAssignment
-from nbgrader.converters.base import NbGraderException
 from nbgrader.coursedir import CourseDirectory
-from traitlets.config import Config
 
 from autograder.author.refreshing import refresh
 from autograder.book import MANIFEST, PACKAGE, Book, Exercise, first_part, load_book, with_built_in
 from autograder.book.stubs import STARTER
 from autograder.errors import WorkbookError
 from autograder.grading import Private, grade_submission
+from autograder.instructor.buttons.generating import generate
+from autograder.instructor.buttons.source import keep_edits, write_source
 from autograder.instructor.changes import what_changes
 from autograder.instructor.course_folder.assignment import Released, private_in
 from autograder.instructor.course_folder.config import (
@@ -29,16 +26,11 @@ from autograder.instructor.course_folder.config import (
     layout_of,
     open_course,
 )
-from autograder.instructor.course_folder.files import write_file
 from autograder.instructor.course_folder.frozen import files_in, lay_out
 from autograder.instructor.course_folder.gradebook import open_gradebook
 from autograder.instructor.freezing import ALWAYS, Files, files_to_freeze
-from autograder.instructor.plugins import use_our_stubs
 from autograder.instructor.zips.handout import write_handout
-from autograder.notebook import build_notebook
 from autograder.submission import Source, Submission
-from autograder.submission.cells import ANSWER
-from autograder.text import read_text
 
 
 def release(
@@ -78,13 +70,16 @@ def release(
         released.home.mkdir(parents=True, exist_ok=True)
         with released.lock(), open_gradebook(course) as gradebook:
             changes = what_changes(earlier, draft, ids) if earlier else ""
+            if earlier and (kept := keep_edits(earlier)):
+                changes = f"{changes}\n{kept}".strip()
             replace(released, state="interrupted").save()  # which stands if this run is killed
             lay_out(released.home, {**ALWAYS, **files_in(draft)})
             add_our_plugins(folder)
             dates = {"duedate": due.astimezone(UTC)} if due else {}
             gradebook.update_or_create_assignment(name, **dates)
-            _generate(released, course, gradebook.engine.url.render_as_string(False))
             write_handout(released)
+            write_source(released)
+            generate(released, course)
             released.save()
     return released, changes
 
@@ -199,20 +194,3 @@ def _require_solutions_to_pass(exercises: Sequence[Exercise], private: Private) 
                 f"Nothing was released: the solution of {result.id} earns only {result.score:g} of "
                 f"{result.max_score}. Mend it or its checks.{reasons}"
             )
-
-
-def _generate(released: Released, course: CourseDirectory, db_url: str) -> None:
-    """Run nbgrader's `generate_assignment`, without the course's own headers and markers."""
-    notebook = build_notebook(released.book, released.name, released.exercises)
-    for cell in notebook["cells"]:
-        if (id := cell["id"]) in released.selection:
-            cell["source"] = f"{ANSWER}{id}\n{read_text(released.book[id].solution)}".rstrip("\n")
-    write_file(released.notebook("source"), json.dumps(notebook))
-    course.assignment_id, course.db_url = released.name, db_url
-    log = logging.getLogger(__name__)
-    log.setLevel(logging.ERROR)
-    use_our_stubs()
-    try:
-        GenerateAssignment(course, force=True, config=Config(), log=log).start()
-    except NbGraderException as error:
-        raise WorkbookError(f"nbgrader could not generate {released.name}. {error}") from error

@@ -1,4 +1,4 @@
-"""The one way to marks, for `grade-class` and for nbgrader's Autograde.
+"""The one way to marks, for `grade-class` and for nbgrader's buttons.
 
     download → attempts → verdicts → marks → gradebook, CSVs, pages and uploads
 
@@ -8,6 +8,7 @@ Each step follows from the record and the frozen release, so a run can be killed
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from nbgrader.api import Gradebook
 from traitlets.config import Config
@@ -23,10 +24,11 @@ from autograder.instructor.course_folder.results import Result, ids_with_results
 from autograder.instructor.course_folder.standing import Standing
 from autograder.instructor.course_folder.verdicts import Verdicts
 from autograder.instructor.intake.counting import Counted, counted
+from autograder.instructor.intake.enrolment import Person
 from autograder.instructor.intake.model import Fate
 from autograder.instructor.intake.recording import told
 from autograder.instructor.receiving import Received, Request, receive
-from autograder.instructor.reports.pages import write_class_page
+from autograder.instructor.reports.pages import write_class_page, write_feedback
 from autograder.instructor.reports.spreadsheets import write_file_list, write_grades
 from autograder.instructor.reports.summary import Found, Update
 from autograder.instructor.reports.uploads import write_uploads
@@ -40,6 +42,7 @@ def bring_up_to_date(
     request: Request,
     *,
     confined: bool,
+    with_pages: bool = True,
 ) -> Update:
     """The caller holds the assignment's lock."""
     released = ready(released)
@@ -49,7 +52,7 @@ def bring_up_to_date(
 
     choices = {person.id: counted(person.attempts) for person in received.people}
     tasks = list(_tasks(released, received, choices, request))
-    job = StudentJob(Verdicts(released, released.checks_hash()), confined)
+    job = StudentJob(Verdicts(released, released.checks_hash(), request.refusal), confined)
     graded = 0
     for task, done in jobs.shown("Grading", job, tasks):
         if error := done.exception():  # the fault is the grader's or the machine's: give no mark
@@ -67,10 +70,13 @@ def bring_up_to_date(
     found = list(_found(received, choices))
     write_grades(released, students)
     if found or request.download:
-        write_file_list(released, [*_fates(found), *received.skipped], students)
+        write_file_list(released, [*_fates(found), *received.skipped], students, request.download)
     write_class_page(released, students)
     uploads, notes = write_uploads(released, received.record, received.people, students)
-    _report(released, students, before)
+    marked = [each for each in students if each.marks and each.has_mark and with_pages]
+    for _, page in jobs.shown("Feedback", partial(write_feedback, released), marked):
+        page.result()
+    _report(released, students, before, received.people)
     by_arrival = [id for id, choice in choices.items() if choice.is_by_arrival]
     unlisted = [p.id for p in received.people if received.record.rosters and not p.is_listed]
     return Update(
@@ -85,6 +91,7 @@ def bring_up_to_date(
         {each.id: each.other_ids for each in received.people if each.other_ids},
         uploads,
         notes,
+        {id: choice.attempt for id, choice in choices.items()},
     )
 
 
@@ -135,12 +142,22 @@ def _fates(found: list[Found]) -> Iterator[Fate]:
 def _last_reported(ledger: Ledger) -> dict[str, float]:
     """Not the gradebook's scores, which a killed run or a mark by hand may have moved unseen."""
     if not (path := ledger.released.home / "reported.json").is_file():
-        _report(ledger.released, ledger.standings(), {})
+        _report(ledger.released, ledger.standings(), {}, [])
     return read_json(path)["scores"]
 
 
-def _report(released: Released, students: list[Standing], before: dict[str, float]) -> None:
+def _report(
+    released: Released, students: list[Standing], before: dict[str, float], people: list[Person]
+) -> None:
     scores = {each.id: each.score for each in students if each.has_mark}
     waiting = {each.id for each in students if each.status == "not_graded"}
     scores |= {id: score for id, score in before.items() if id in waiting}
-    write_json(released.home / "reported.json", {"scores": scores})
+    times = {each.id: [attempt.time or "" for attempt in each.attempts] for each in people}
+    latest = {id: max(each) for id, each in times.items() if each and id not in waiting}
+    write_json(released.home / "reported.json", {"scores": scores, "latest": latest})
+
+
+def latest_considered(released: Released) -> dict[str, str]:
+    """By student, the time of the last attempt that their mark takes into account."""
+    path = released.home / "reported.json"
+    return read_json(path).get("latest", {}) if path.is_file() else {}

@@ -1,5 +1,7 @@
 """What a notebook's cells call. The answers come from IPython's history, as they were last run."""
 
+import os
+import sys
 from collections.abc import Hashable
 from typing import Any
 
@@ -32,13 +34,17 @@ def check(id: str) -> float:
     submission = _as_last_run()
     report = grade_submission(submission, [submission.book.find(id)])
     [result] = report.exercises
-    print(terminal.format_exercise(result))
-    for warning in report.warnings:
-        print(terminal.wrap(f"Warning: {warning}", 2))
+    lines = [terminal.format_exercise(result)]
+    lines += [terminal.wrap(f"Warning: {warning}", 2) for warning in report.warnings]
     if result.status == "not_started":
-        print(f"  Write your answer in a code cell that starts with # exercise: {id}, and run it.")
+        lines += [
+            f"  Write your answer in a code cell that starts with # exercise: {id}, and run it."
+        ]
     elif result.status == "failed":
-        print(f"  Stuck? Run a cell with: %run -m autograder hint {id}")
+        lines += [f"  Stuck? Run a cell with: %run -m autograder hint {id}"]
+    # nbgrader's Validate shows only what went to stderr, and takes any of that for a failure.
+    fails_validation = "NBGRADER_VALIDATING" in os.environ and result.status != "passed"
+    print(*lines, sep="\n", file=sys.stderr if fails_validation else sys.stdout)
     return float(result.score)
 
 

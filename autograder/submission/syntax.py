@@ -91,6 +91,9 @@ def _code(text: str) -> str | None:
     for node in ast.walk(tree):
         if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
             node.value.value = ""
+        match node:  # nbgrader writes a stub as `raise NotImplementedError()`
+            case ast.Raise(ast.Call(ast.Name("NotImplementedError") as error, [], [])):
+                node.exc = error
     with suppress(RecursionError, ValueError):
         return ast.dump(tree)
     return None

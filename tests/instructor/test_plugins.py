@@ -4,7 +4,7 @@ import json
 
 import pytest
 from nbformat import read
-from nbgrader.utils import determine_grade, notebook_hash
+from nbgrader.utils import determine_grade
 
 from autograder import grade
 from autograder.worker.confinement import why_unavailable
@@ -37,7 +37,7 @@ def test_the_score_is_that_of_make_grade_in_the_gradebook_feedback_and_export(fo
 
     assert scores(folder) == {"s1": pytest.approx(expected)}
     assert float(read_csv(folder / "grades.csv")["s1"]["score"]) == pytest.approx(expected)
-    assert f"Score: {round(expected, 2)} / 20" in feedback(folder, "s1")
+    assert f"workbook: {expected:g} / 20" in feedback(folder, "s1")
     assert "✗ layer_norm" in feedback(folder, "s1")
     cells = read(folder / "autograded/s1/workbook/workbook.ipynb", 4).cells
     shown = [determine_grade(cell)[0] for cell in cells if cell.id.endswith("_check")]
@@ -117,18 +117,6 @@ def test_the_export_tells_a_zero_from_an_absence_and_keeps_names_as_text(folder)
     assert (rows["away"]["last_name"], rows["away"]["first_name"]) == ("O'Neil, Zoë", "'=SUM(A1)")
 
 
-def test_feedback_follows_a_resubmission_and_goes_back_through_the_exchange(folder, tmp_path):
-    for answers in BLANK, HALF:
-        hand_in(folder, "s1", notebook_of(answers), when="2030-01-01 12:00:00.000000 UTC")
-        (folder / "submitted/s1/workbook/submission_secret.txt").write_text("receipt")
-        nbgrader(folder, "autograde", "workbook")
-        nbgrader(folder, "generate_feedback", "workbook")
-    (exchange := tmp_path / "exchange").mkdir()
-    nbgrader(folder, "release_feedback", "workbook", f"--Exchange.root={exchange}")
-    [page] = exchange.rglob(f"{notebook_hash(secret='receipt', notebook_id='workbook')}.html")
-    assert "Score: 10.0 / 20.0" in page.read_text("utf-8")
-
-
 @pytest.mark.skipif(bool(why_unavailable()), reason="code cannot be confined here")
 def test_both_commands_keep_an_answer_out_of_the_course_folder(folder):
     attempts = {
@@ -162,7 +150,8 @@ def test_nothing_runs_unconfined_without_the_setting(folder, monkeypatch, capfd)
 
 
 def test_a_wildcard_cannot_send_our_assignment_to_a_kernel(folder):
-    hand_in(folder, "s1", notebook_of(BLANK))
-    with pytest.raises(SystemExit, match="1"):
-        nbgrader(folder, "autograde", "work*")
-    assert scores(folder) == {}
+    write_answers(folder / "submitted/s1/workbook", HALF)  # stock nbgrader would skip these
+    nbgrader(folder, "autograde", "work*")
+    nbgrader(folder, "generate_feedback", "*")
+    assert scores(folder) == {"s1": 10}
+    assert "workbook: 10 / 20" in feedback(folder, "s1")

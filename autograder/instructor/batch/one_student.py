@@ -64,7 +64,7 @@ class StudentJob:
             result.review = _review(result.report, task.doubts, result.of_the_whole)
         is_changed = replace(earlier, key=result.key, by_hand={}) != result
         if is_changed or not released.notebook("autograded", task.id).is_file():
-            self._clear_away(task.id, "feedback")  # `generate_feedback` would leave the old page
+            self._clear_away(task.id, "feedback")  # if the run is cut short, no old page is left
             self._file_notebooks(attempt, work, result)
         result.stamp(released, "autograded")
         return result, is_new or is_changed

@@ -8,6 +8,7 @@ private/NAME/work/            what was read of each attempt
 private/NAME/cache/           verdicts, by a hash of the work and the checks
 private/NAME/results/ID.json  what was last entered in the gradebook for each student
 private/NAME/reported.json    the scores that the last finished run reported
+private/NAME/edited/          edited notebooks from `source/`, which a release has replaced
 """
 
 import glob

@@ -39,6 +39,7 @@ class Attempt:
     problem: str = ""  # why nothing could be read
     fault: str = ""  # why we failed to read it, which is no fault of the student's
     is_chosen: bool = False  # by `--student`, so it is new even if it repeats an earlier one
+    path: str = field(default="", compare=False)  # the download, and some of its files in that
 
     @property
     def kind(self) -> str:

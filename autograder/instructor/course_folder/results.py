@@ -43,15 +43,12 @@ class Result:
         return {result.id: result for result in self.report.exercises} if self.report else {}
 
     def stamp(self, released: Released, step: str) -> None:
-        """By these files nbgrader tells that a folder is current, and returns feedback."""
+        """By this file nbgrader tells that a folder is current."""
         folder = released.folder(step, self.id)
         if self.submitted_at:
             write_file(folder / "timestamp.txt", self.submitted_at)
         else:
             (folder / "timestamp.txt").unlink(missing_ok=True)
-        receipt = released.folder("submitted", self.id) / "submission_secret.txt"
-        if receipt.is_file() and not receipt.is_symlink():
-            write_file(folder / receipt.name, receipt.read_bytes())
 
 
 def results_folder(released: Released) -> Path:

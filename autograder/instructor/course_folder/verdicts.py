@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from autograder.errors import WorkbookError
 from autograder.grading import grade_submission
 from autograder.instructor.course_folder.assignment import Released, digest
 from autograder.instructor.course_folder.files import read_json, write_json
@@ -15,6 +16,7 @@ from autograder.worker.environment import time_limit
 class Verdicts:
     released: Released
     checks_hash: str
+    refusal: str = ""  # why no new one can be had
 
     def key(self, attempt: Attempt) -> str:
         return digest([self.checks_hash, attempt.work])
@@ -31,6 +33,8 @@ class Verdicts:
         write_json(self._path(attempt), vars(report))
 
     def judge(self, attempt: Attempt, *, confined: bool) -> Report:
+        if self.refusal:
+            raise WorkbookError(self.refusal)
         released = self.released
         work, private = attempt.read(released), released.private()
         report = grade_submission(work, released.exercises, private=private, confined=confined)

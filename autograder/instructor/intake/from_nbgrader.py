@@ -1,6 +1,7 @@
 """The work under nbgrader's `submitted/`, by its folder's name."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from autograder.errors import WorkbookError
@@ -11,26 +12,29 @@ from autograder.instructor.course_folder.results import Result
 from autograder.instructor.intake.model import Fate, HandIn, Intake
 from autograder.instructor.intake.times import read_timestamp
 from autograder.submission import list_files
+from autograder.submission.names import students_own
 
-_NOT_WORK = ("timestamp.txt", "submission_secret.txt", copies.NOTE)
+TIMESTAMP = "timestamp.txt"
+RECEIPT = "submission_secret.txt"  # the exchange files a student's feedback under a hash of this
+_NOT_WORK = (TIMESTAMP, RECEIPT, copies.NOTE)
 
 
-def collected(released: Released, inboxes: dict[str, Path]) -> Intake:
+def collected(released: Released, inboxes: Iterable[tuple[str, Path]]) -> Intake:
     hand_ins, skipped = [], []
-    for id, inbox in inboxes.items():
+    for id, inbox in inboxes:
         if copies.is_our_copy(inbox):
             continue
         shown, when = os.path.relpath(inbox, released.layout.root), None
         try:
-            names, problem = list(list_files(inbox)), ""
+            names, problem = list(students_own(list_files(inbox))), ""
         except WorkbookError as error:
             names, problem = [], str(error)
-        if "timestamp.txt" in names:
+        if TIMESTAMP in names:
             try:
-                when = read_timestamp((inbox / "timestamp.txt").read_bytes()).isoformat()
+                when = read_timestamp((inbox / TIMESTAMP).read_bytes()).isoformat()
             except WorkbookError as error:
                 reason = f"The time of submission is not known. {error}"
-                skipped.append(Fate(f"{shown}/timestamp.txt", reason, matters=True))
+                skipped.append(Fate(f"{shown}/{TIMESTAMP}", reason, matters=True))
         own = {f"{shown}/{name}": name for name in names if name not in _NOT_WORK}
         if not (files := {path: inbox / name for path, name in own.items()}):
             files, problem = {shown: inbox}, problem or "The submission holds no files."
@@ -38,3 +42,11 @@ def collected(released: Released, inboxes: dict[str, Path]) -> Intake:
         late = earlier.late if earlier else None  # a copy that was mended lacks the site's flag
         hand_ins.append(HandIn(Attempt(NBGRADER, id, time=when, late=late), files, own, problem))
     return Intake(hand_ins, skipped)
+
+
+def time_of(inbox: Path) -> str | None:
+    """As an attempt has it, if the folder gives a time that is clear."""
+    try:
+        return read_timestamp((inbox / TIMESTAMP).read_bytes()).isoformat()
+    except (OSError, WorkbookError):
+        return None

@@ -1,6 +1,6 @@
 """Who handed in which files, and which files count for no one."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -26,6 +26,10 @@ class HandIn:
     @property
     def named(self) -> dict[str, Path]:
         return {self.own_names.get(path, path): file for path, file in self.files.items()}
+
+    def placed_in(self, download: Path) -> "HandIn":
+        path = f"{download.absolute()}, as {', '.join(sorted(self.files)[:3])}"
+        return replace(self, attempt=replace(self.attempt, path=path))
 
     def read(self, book: Book) -> Submission:
         if self.problem:

@@ -34,10 +34,12 @@ def write_grades(released: Released, students: list[Standing]) -> None:
     write_csv(released.output("grades.csv"), [rows[0].keys(), *(each.values() for each in rows)])
 
 
-def write_file_list(released: Released, files: Iterable[Fate], students: list[Standing]) -> None:
-    """Say what became of every file in the download."""
+def write_file_list(
+    released: Released, files: Iterable[Fate], students: list[Standing], download: Path | None
+) -> None:
+    """Say what became of every file in the last download, and in `submitted/`."""
     outcomes = {each.id: (each.status, each.reason) for each in students}
-    rows = [
+    rows: list[tuple[str, ...]] = [
         (
             each.path,
             each.student,
@@ -45,7 +47,13 @@ def write_file_list(released: Released, files: Iterable[Fate], students: list[St
         )
         for each in files
     ]
-    write_csv(released.output("files.csv"), [("file", "student_id", "outcome", "reason"), *rows])
+    path = released.output("files.csv")
+    if not download and path.is_file():  # the other students' rows are known only from there
+        relisted = {row[1] for row in rows if row[1]}
+        with path.open(encoding="utf-8", errors="replace", newline="") as file:
+            earlier = [tuple(row) for row in csv.reader(file) if relisted.isdisjoint(row[1:2])]
+        rows = list(dict.fromkeys([*earlier[1:], *rows]))
+    write_csv(path, [("file", "student_id", "outcome", "reason"), *rows])
 
 
 def write_csv(path: Path, rows: Iterable[Iterable[object]]) -> None:

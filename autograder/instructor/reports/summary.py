@@ -39,6 +39,7 @@ class Update:
     other_ids: dict[str, list[str]]  # that a student may have in other assignments
     uploads: list[Path]
     upload_notes: list[str]
+    counting: dict[str, Attempt | None]  # by student, the attempt that counts
 
 
 def summary(update: Update) -> str:
@@ -102,7 +103,7 @@ def _cautions(update: Update) -> Iterator[str]:
     who = {each.id: each.label for each in update.students}
 
     def named(ids: Iterable[str]) -> str:
-        return _listed([who.get(id, id) for id in ids])
+        return listed([who.get(id, id) for id in ids])
 
     if update.by_arrival:
         yield (
@@ -115,9 +116,9 @@ def _cautions(update: Update) -> Iterator[str]:
     if update.unlisted:
         yield f"Graded, but not on the roster: {named(update.unlisted)}."
     if pairs := [f"{who[id]} as {' or '.join(ids)}" for id, ids in update.other_ids.items()]:
-        yield f"Perhaps under another id in another assignment: {_listed(pairs)}."
+        yield f"Perhaps under another id in another assignment: {listed(pairs)}."
     if lost := [each.path for each in update.skipped if each.matters]:
-        yield f"Not used, though a mark may hang on it: {_listed(lost)}. See the list of files."
+        yield f"Not used, though a mark may hang on it: {listed(lost)}. See the list of files."
     undated = sum(
         s.has_mark and not s.submitted_at and s.late is not False for s in update.students
     )
@@ -135,6 +136,6 @@ def _change(student: Standing, before: dict[str, float]) -> str:
     )
 
 
-def _listed(names: Sequence[str]) -> str:
+def listed(names: Sequence[str]) -> str:
     more = f" and {len(names) - _LISTED} more" if len(names) > _LISTED else ""
     return ", ".join(names[:_LISTED]) + more

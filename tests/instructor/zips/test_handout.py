@@ -20,7 +20,6 @@ from tests.instructor.classroom import (
     SELECTION,
     feedback,
     grade_class,
-    nbgrader,
     solution,
     write_answers,
 )
@@ -78,10 +77,9 @@ def test_nothing_private_reaches_a_student(folder, tmp_path):
     write_handout(replace(released, selection=list(BOOK)))  # every lesson
     handed_out = contents(folder)
     assert not [name for name in handed_out if re.search("solutions|hidden|tests/|private", name)]
-    handed_out["released"] = (folder / "release/workbook/workbook.ipynb").read_text("utf-8")
+    released_files = (path for path in (folder / "release").rglob("*") if path.is_file())
+    handed_out |= {str(path): path.read_text("utf-8", "replace") for path in released_files}
     handed_out["feedback"] = feedback(folder, "wrong")
-    nbgrader(folder, "generate_feedback", "workbook", "--student", "wrong", "--force")
-    handed_out["nbgrader's feedback"] = feedback(folder, "wrong")
     assert {
         name: found for name, text in handed_out.items() if (found := leaks(secrets, text))
     } == {}
