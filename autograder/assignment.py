@@ -3,29 +3,60 @@
 import json
 import os
 import tomllib
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from autograder.book import MANIFEST, Book, load_book, with_built_in
+from autograder.book import MANIFEST, PACKAGE, POINTS, Book, load_book, with_built_in
 from autograder.errors import WorkbookError
+from autograder.pricing import repriced, scaled
+from autograder.report import Report, total
 from autograder.text import decode
 
 FILE = "assignment.toml"
+INSTALLED = "terms.toml"  # a copy in the package, for a zip that is installed and never unpacked
 FORMAT = 1
 
 
 @dataclass(frozen=True)
 class Assignment:
+    """Those of its terms that grading at home needs."""
+
     name: str = "workbook"
     selection: Sequence[str] = ()  # none means every exercise
+    points: Mapping[str, float] = field(default_factory=dict)  # 10 for any that is not here
+    bonus: Sequence[str] = ()
+    prices: Mapping[str, Mapping[str, float]] = field(default_factory=dict)  # by exercise
+    packages: Sequence[str] = ()
+    is_exam: bool = False
 
     def to_text(self) -> str:
-        fields = {"format": FORMAT, "name": self.name, "selection": list(self.selection)}
+        fields = {"format": FORMAT, **vars(self)}
         lines = [
-            f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in fields.items()
+            f"{key} = {_as_toml(value)}"
+            for key, value in fields.items()
+            if value or key == "selection"
         ]
         return "\n".join(["# What `autograder grade` and `autograder submit` cover.", *lines, ""])
+
+    def in_maximum(self, id: str) -> float:
+        """A cell's points in nbgrader, whose maximum is their sum."""
+        return 0 if id in self.bonus else self.points.get(id, POINTS)
+
+    def marked(self, verdicts: Report, book: Book) -> Report:
+        """At this assignment's prices, and in its points."""
+        results = []
+        for verdict in verdicts.exercises:
+            result = repriced(verdict, book[id := verdict.id], self.prices.get(id, {}))
+            result = scaled(result, self.points.get(id, POINTS))
+            results.append(replace(result, bonus=id in self.bonus))
+        return replace(verdicts, exercises=results)
+
+
+def _as_toml(value: object) -> str:
+    if isinstance(value, Mapping):
+        return "{ " + ", ".join(f"{key} = {_as_toml(each)}" for key, each in value.items()) + " }"
+    return json.dumps(value, ensure_ascii=False)
 
 
 def find_root(start: Path = Path()) -> Path | None:
@@ -51,18 +82,33 @@ def in_workbook(name: str) -> Path:
 
 
 def find_assignment(start: Path = Path()) -> Assignment:
-    """The assignment of the workbook that a folder lies in; failing that, the whole course."""
+    """That of the workbook that a folder lies in, or of the installed zip, or the whole course."""
     root = find_root(start)
-    if not root or not (file := root / FILE).is_file():
+    file = root / FILE if root and (root / FILE).is_file() else PACKAGE / INSTALLED
+    if not file.is_file():
         return Assignment()
     damaged = f"{file} is damaged. Copy it again from the assignment's zip."
     try:
         fields = tomllib.loads(decode(file.read_bytes()))
-    except (OSError, ValueError, RecursionError) as error:
+        match fields:
+            case {"format": int(version)} if version > FORMAT:
+                raise WorkbookError(
+                    f"{file} is for a newer transformer-workbook. Upgrade this one."
+                )
+            case {"format": int(), "name": str(name), "selection": list(selection)} if name:
+                return Assignment(
+                    name,
+                    tuple(map(str, selection)),
+                    _numbers(fields.get("points", {})),
+                    tuple(map(str, fields.get("bonus", ()))),
+                    {id: _numbers(each) for id, each in fields.get("prices", {}).items()},
+                    tuple(map(str, fields.get("packages", ()))),
+                    bool(fields.get("is_exam")),
+                )
+    except (OSError, ValueError, RecursionError, TypeError, AttributeError) as error:
         raise WorkbookError(f"{damaged} ({error})") from error
-    match fields:
-        case {"format": int(version)} if version > FORMAT:
-            raise WorkbookError(f"{file} is for a newer transformer-workbook. Upgrade this one.")
-        case {"format": int(), "name": str(name), "selection": list(selection)} if name:
-            return Assignment(name, tuple(map(str, selection)))
     raise WorkbookError(damaged)
+
+
+def _numbers(table: dict[str, float]) -> dict[str, float]:
+    return {id: total([number]) for id, number in table.items()}

@@ -1,12 +1,13 @@
 """The one way from a submission to a report."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from autograder import judge
-from autograder.assignment import find_book
+from autograder.assignment import find_assignment, find_book
 from autograder.book import PACKAGE, Exercise
+from autograder.pricing import withheld
 from autograder.report import CheckResult, ExerciseResult, Report
 from autograder.submission import Submission, is_stub, read_submission, warnings_about
 
@@ -26,7 +27,17 @@ def grade(submission: str | Path = "exercises", selection: Iterable[str] | None 
     """Grade a folder, zip, notebook or `.py` file. Later calls in this process start warm."""
     names = [selection] if isinstance(selection, str) else list(selection or ())
     work = read_submission(find_book(), submission)
-    return grade_submission(work, work.book.select(names) if names else work.parts_held())
+    return grade_at_home(work, work.book.select(names) if names else work.parts_held())
+
+
+def grade_at_home(submission: Submission, exercises: Sequence[Exercise]) -> Report:
+    """On the terms of the assignment that the current folder is in."""
+    assignment = find_assignment()
+    verdicts = grade_submission(submission, exercises, packages=assignment.packages)
+    report = assignment.marked(verdicts, submission.book)
+    if assignment.is_exam:
+        report.exercises = list(map(withheld, report.exercises))
+    return report
 
 
 def grade_submission(
@@ -35,7 +46,10 @@ def grade_submission(
     *,
     private: Private | None = None,
     confined: bool = False,
+    packages: Collection[str] = (),
 ) -> Report:
+    """The verdicts: out of 10, at the book's prices."""
+
     def check(work: Submission, ids: list[str]) -> list[ExerciseResult]:
         if not ids:
             return []
@@ -58,14 +72,16 @@ def grade_submission(
         if result.status == "failed":
             earlier = submission.uses(exercise.id)
             result.blocked_by = [id for id in earlier if known[id].status != "passed"]
+        runs = [result]
         if private and result.blocked_by:
             work = _with_stand_ins(submission, exercise.id, known, private.solutions)
             [mended] = check(work, [result.id])
-            if mended.score >= result.score:
-                result = _verdicts_only(mended, replaced=result.blocked_by)
-        review = [*submission.reasons_to_review(exercise.id), *result.review]
-        results.append(replace(result, review=review))
-    warnings = warnings_about(submission, [exercise.id for exercise in exercises])
+            runs.insert(0, _verdicts_only(mended, replaced=result.blocked_by))
+        doubts = submission.reasons_to_review(exercise.id)
+        runs = [replace(each, review=[*doubts, *each.review]) for each in runs]
+        best, *others = sorted(runs, key=lambda each: -each.score)
+        results.append(replace(best, runner_up=others[0] if others else None))
+    warnings = warnings_about(submission, [exercise.id for exercise in exercises], packages)
     return Report(results, warnings, submission.reasons_to_review())
 
 

@@ -8,6 +8,7 @@ from autograder.book import POINTS
 
 FORMAT = 1
 UNACCOUNTED = "The grader cannot account for all that fails."  # a reason for review
+WITHHELD = "withheld"  # the clause of the one failure that an exam shows at home
 
 
 def total(points: Iterable[float]) -> float:
@@ -31,7 +32,7 @@ class CheckResult:
 class Mistake:
     id: str  # stable, and a bare TOML key
     message: str
-    cost: float  # out of 10
+    cost: float  # out of the exercise's `max_score`
 
 
 @dataclass
@@ -61,7 +62,7 @@ class ExerciseResult:
     id: str
     status: Literal["passed", "failed", "not_started"]
     score: float = 0.0
-    max_score: int = POINTS
+    max_score: float = POINTS
     checks: list[CheckResult] = field(default_factory=list)
     path: str = ""  # of the answer; empty if there is none
     blocked_by: list[str] = field(default_factory=list)  # earlier answers to fix first
@@ -70,12 +71,27 @@ class ExerciseResult:
     timed_out: float = 0  # if it ran out of time: the limit for one call, in seconds
     mistakes: list[Mistake] = field(default_factory=list)
     other_cost: float = 0  # of what fails for another reason than those mistakes
+    bonus: bool = False  # it counts in the score, and not in the maximum
+    # With these three, other prices give another score with no run. They stay out of 10.
+    left: float = POINTS  # by the clauses that fail for no known mistake
+    limit: float = POINTS  # the most that it may earn
+    runner_up: "ExerciseResult | None" = None  # of its two runs, with stand-ins and without
     behaviour: Behaviour | None = field(default=None, repr=False)  # in class, if UNACCOUNTED
     workings: Workings | None = None  # if they were asked for
 
     @property
     def failures(self) -> list[CheckResult]:
         return [check for check in self.checks if check.status == "failed"]
+
+    @property
+    def is_withheld(self) -> bool:
+        return any(check.clause == WITHHELD for check in self.checks)
+
+    def add_up(self) -> None:
+        """Give a failing answer its score."""
+        costs = sum(mistake.cost for mistake in self.mistakes)
+        self.score = float(max(0, min(round(self.left - costs, 6), self.limit)))
+        self.other_cost = POINTS - min(self.left, self.limit + costs)
 
 
 @dataclass
@@ -86,16 +102,17 @@ class Report:
 
     @property
     def score(self) -> float:
-        return float(sum(exercise.score for exercise in self.exercises))
+        return float(total(exercise.score for exercise in self.exercises))
 
     @property
-    def max_score(self) -> int:
-        return sum(exercise.max_score for exercise in self.exercises)
+    def max_score(self) -> float:
+        return total(exercise.max_score for exercise in self.exercises if not exercise.bonus)
 
     def to_dict(self) -> dict[str, Any]:
         fields = asdict(self)
         for exercise in fields["exercises"]:
-            del exercise["behaviour"], exercise["workings"]  # the instructor's alone
+            for key in ("left", "limit", "runner_up", "behaviour", "workings"):
+                del exercise[key]  # the instructor's alone
         return {"format": FORMAT, "score": self.score, "max_score": self.max_score, **fields}
 
     @classmethod
@@ -110,5 +127,7 @@ class Report:
             if workings := exercise.get("workings"):
                 failures = [CheckResult(**check) for check in workings["failures"]]
                 result.workings = Workings(**{**workings, "failures": failures})
+            if runner_up := exercise.get("runner_up"):
+                [result.runner_up] = cls.from_dict({"exercises": [runner_up]}).exercises
             exercises.append(result)
         return cls(exercises, data.get("warnings", []), data.get("review", []))

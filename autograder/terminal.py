@@ -79,7 +79,7 @@ def wrap(text: str, indent: int = 0) -> str:
 def format_exercise(result: ExerciseResult) -> str:
     """One exercise's verdict and what to do about it, as plain text."""
     lines = [_headline(result)]
-    if result.status == "not_started":
+    if result.status == "not_started" or (result.is_withheld and not result.blocked_by):
         lines += [wrap(check.message, 2) for check in result.checks]
     elif result.replaced:
         replaced = _listed(result.replaced)
@@ -121,15 +121,19 @@ def has_advice(result: ExerciseResult) -> bool:
 
 
 def format_verdict(result: ExerciseResult) -> str:
-    points = f"{_points(result.score)}/{result.max_score}"
-    verdict = "not started" if result.status == "not_started" else points
-    return f"{_MARKS[result.status]} {result.id}  {verdict}"
+    verdict = f"{_points(result.score)}/{_points(result.max_score)}"
+    if result.is_withheld:
+        verdict = f"fails, worth {_points(result.max_score)}"
+    elif result.status == "not_started":
+        verdict = "not started"
+    return f"{_MARKS[result.status]} {result.id}  {verdict}{' (bonus)' * result.bonus}"
 
 
 def format_progress(report: Report) -> str:
     done, total = sum(each.status == "passed" for each in report.exercises), len(report.exercises)
     bar = ("█" * (20 * done // total)).ljust(20, "░")
-    return f"Score {_points(report.score)}/{report.max_score}   {bar}   {done} of {total} passed"
+    score = "at least " * any(each.is_withheld for each in report.exercises) + _points(report.score)
+    return f"Score {score}/{_points(report.max_score)}   {bar}   {done} of {total} passed"
 
 
 def counted(number: int, noun: str) -> str:

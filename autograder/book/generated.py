@@ -6,6 +6,8 @@ test_ID.mistakes  each known mistake's sentence and cost, and the fingerprints o
 
 import json
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -18,17 +20,28 @@ FORMAT = 1
 
 
 def read(file: Path) -> tuple[dict[str, Any], bytes]:
+    header = header_of(file)
+    with _reading(file):
+        return header, zlib.decompress(file.read_bytes().partition(b"\n")[2])
+
+
+def header_of(file: Path) -> dict[str, Any]:
+    with _reading(file), file.open("rb") as lines:
+        header = json.loads(lines.readline())
+    if header["format"] > FORMAT:
+        raise WorkbookError(f"A newer transformer-workbook made {file}. Upgrade this one.")
+    return header
+
+
+@contextmanager
+def _reading(file: Path) -> Iterator[None]:
     try:
-        line, _, packed = file.read_bytes().partition(b"\n")
-        header, data = json.loads(line), zlib.decompress(packed)
+        yield
     except (OSError, ValueError, zlib.error) as error:
         raise WorkbookError(
             f"{file} is missing or damaged. Copy it again from the assignment's zip, or, if you "
             "are its author, delete it and run `autograder stubs` on its book."
         ) from error
-    if header["format"] > FORMAT:
-        raise WorkbookError(f"A newer transformer-workbook made {file}. Upgrade this one.")
-    return header, data
 
 
 def write(file: Path, exercise: Exercise, data: bytes, **header: Any) -> None:
@@ -39,6 +52,18 @@ def write(file: Path, exercise: Exercise, data: bytes, **header: Any) -> None:
 
 def prices_of(exercise: Exercise) -> dict[str, list[Any]]:
     return {edit.id: [edit.says, edit.cost] for edit in edits_of(exercise)}
+
+
+def prices_on_record(exercise: Exercise) -> dict[str, list[Any]]:
+    """Each known mistake's sentence and cost, by id, as a grading finds them."""
+    return header_of(file)["prices"] if (file := exercise.mistakes_file).is_file() else {}
+
+
+def without_costs(file: Path) -> bytes:
+    """All of a `.mistakes` file that decides which mistakes an answer is told of."""
+    header = header_of(file)
+    header["prices"] = {id: says for id, (says, _) in header["prices"].items()}
+    return json.dumps(header).encode() + file.read_bytes().partition(b"\n")[2]
 
 
 def is_stale(exercise: Exercise) -> bool:

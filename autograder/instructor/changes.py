@@ -1,9 +1,12 @@
 """What releasing again changes."""
 
 from collections import defaultdict
+from collections.abc import Iterator
+from datetime import datetime
 from pathlib import Path, PurePosixPath
+from typing import Any
 
-from autograder.book import Book, load_book
+from autograder.book import Book, generated, load_book
 from autograder.errors import WorkbookError
 from autograder.instructor.course_folder import frozen
 from autograder.instructor.course_folder.assignment import Released
@@ -16,29 +19,75 @@ _KINDS = {
     "exercises/": "lessons",
     "autograder/": "the grader",
 }
-_ORDER = ("exercises", "contracts", *_KINDS.values(), "titles and hints", "scoring")
+_ORDER = (
+    "exercises",
+    "contracts",
+    *_KINDS.values(),
+    "titles and hints",
+    "scoring",
+    "the book's prices",
+)
 
 
-def what_changes(earlier: Released, draft: Path, selection: list[str]) -> str:
+def what_changes(earlier: Released, released: Released, draft: Path) -> str:
+    selection = released.selection
     try:
         earlier = ready(earlier)
         old, new = earlier.book, load_book(draft / "autograder")
+        is_regraded = earlier.checks_hash() != released.checks_hash(draft)
+        before = _contents(earlier.home, old)
     except WorkbookError:
         return "The last release is not all there to compare with, so any mark may change."
     changed: defaultdict[str, list[str]] = defaultdict(list)
     changed["exercises"] += [f"+{id}" for id in selection if id not in earlier.selection]
     changed["exercises"] += [f"-{id}" for id in earlier.selection if id not in selection]
-    before, after = _contents(earlier.home, old), _contents(draft, new)
+    after = _contents(draft, new)
     for kind, name in sorted(before.keys() | after.keys()):
         came_or_went = name in old.keys() ^ new.keys()
         if before.get((kind, name)) != after.get((kind, name)) and not came_or_went:
             changed[kind].append(name)
     if old[earlier.selection[0]].format != new[selection[0]].format:
         changed["scoring"].append("no longer that of the version that last released it")
-    if not (lines := [f"  {k:<18}{_listed(changed[k])}" for k in _ORDER if changed[k]]):
+    lines = [f"  {kind:<18}{_listed(changed[kind])}" for kind in _ORDER if changed[kind]]
+    terms = dict(_changed_terms(earlier, released))
+    is_seen = bool(lines or terms.keys() - {"extensions"})
+    if not (lines := lines + [f"  {key:<18}{change}" for key, change in terms.items()]):
         return "Nothing changed in the exercises, the checks or the grader."
-    effect = "Hand out the new zip. The next grading grades everyone again."
-    return "\n".join(["Changed since the last release:", *lines, effect])
+    effect = "grades everyone again" if is_regraded else "uses the verdicts that it has"
+    ending = f"{'Hand out the new zip. ' * is_seen}The next grading {effect}."
+    return "\n".join(["Changed since the last release:", *lines, ending])
+
+
+def _changed_terms(earlier: Released, released: Released) -> Iterator[tuple[str, str]]:
+    kept = earlier.points.keys() & released.points.keys()
+    before, after = _terms(earlier, kept), _terms(released, kept)
+    for key, now in after.items():
+        was = before[key]
+        if isinstance(now, dict) and now != was:
+            ids = [id for id in was | now if was.get(id) != now.get(id)]
+            yield key, _listed([f"{id} {_change(was.get(id), now.get(id))}" for id in ids])
+        elif now != was:
+            yield key, "its text" if key in ("intro", "questions") else _change(was, now)
+
+
+def _terms(released: Released, kept: set[str]) -> dict[str, Any]:
+    terms = released.terms
+    by_mistake = terms.prices.items()
+    return {key: value for key, value in vars(terms).items() if key != "stated"} | {
+        "points": {id: each for id, each in released.points.items() if id in kept},
+        "questions": [each.text for each in terms.questions.values()],
+        "prices": {f"{id}.{key}": cost for id, costs in by_mistake for key, cost in costs.items()},
+    }
+
+
+def _change(*values: object) -> str:
+    def spelled(value: object) -> str:
+        if isinstance(value, datetime):
+            return value.isoformat()
+        text = " ".join(value) if isinstance(value, list) else "" if value is None else str(value)
+        return text or "not set"
+
+    return " → ".join(map(spelled, values))
 
 
 def _contents(root: Path, book: Book) -> dict[tuple[str, str], list[object]]:
@@ -47,8 +96,10 @@ def _contents(root: Path, book: Book) -> dict[tuple[str, str], list[object]]:
     for id, exercise in book.items():
         contents["contracts", id] = [exercise.stub, exercise.defines, exercise.needs]
         contents["titles and hints", id] = [exercise.title, exercise.hints]
+        costs = [cost for _, cost in generated.prices_on_record(exercise).values()]
+        contents["the book's prices", id] = [costs]
     for name, file in frozen.files_in(root, *frozen.FOLDERS).items():
-        if name not in frozen.BOOK and (data := file.read_bytes()):
+        if name not in frozen.BOOK and (data := frozen.as_judged(name, file)):
             folder = next(folder for folder in _KINDS if name.startswith(folder))
             id = PurePosixPath(name).name.partition(".")[0].removeprefix("test_")
             is_its_own = id in book and folder != "autograder/"

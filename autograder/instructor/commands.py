@@ -15,6 +15,9 @@ from autograder.errors import WorkbookError
 app = typer.Typer()
 PANEL = "For instructors"
 CourseFolder = Annotated[Path, Option("--course", metavar="DIR", help="The nbgrader course.")]
+OwnBook = Annotated[
+    Path | None, Option(metavar="DIR", help="A book of your own, beside the built-in one.")
+]
 
 
 @app.command(rich_help_panel=PANEL)
@@ -23,11 +26,15 @@ def release(
         list[str] | None,
         Argument(help="Exercises, chapters, core or gpt. Default: as last released, or part-1."),
     ] = None,
-    name: Annotated[str, Option(help="The assignment's name.")] = "workbook",
-    folder: CourseFolder = Path("course"),
-    book: Annotated[
-        Path | None, Option(metavar="DIR", help="A book of your own, beside the built-in one.")
+    source: Annotated[
+        Path | None,
+        Option("--from", metavar="FILE", help="The assignment's TOML file. A flag overrides it."),
     ] = None,
+    name: Annotated[
+        str | None, Option(help="The assignment's name. Default: the file's, or workbook.")
+    ] = None,
+    folder: CourseFolder = Path("course"),
+    book: OwnBook = None,
     due: Annotated[str | None, Option(metavar="TIME", help="As 2030-10-31T23:59-08:00.")] = None,
     late_penalty: Annotated[
         float | None,
@@ -42,13 +49,17 @@ def release(
 ) -> None:
     """Make an nbgrader assignment, and the zip to hand out."""
     _prepare_nbgrader()
-    from autograder.instructor.release import parse_due, release
+    from autograder.instructor.assignment_file import parse_due, read_assignment
+    from autograder.instructor.release import release
+    from autograder.instructor.settling import Given
     from autograder.instructor.zips.gradescope import write_zip
 
-    when = parse_due(due) if due else None
-    released, changes = release(
-        selection or (), name, folder, own_book=book, due=when, late_penalty=late_penalty
-    )
+    file = read_assignment(source) if source else None
+    given = Given(selection or (), book, parse_due(due) if due else None, late_penalty, file)
+    if name is None:
+        name = file.name if file else "workbook"
+    released, changes = release(given, name, folder)
+    when = released.terms.due
     size = f"{terminal.counted(len(released.selection), 'exercise')}, {released.max_score} points"
     deadline = f", due {when.isoformat()}" if when else ""
     terminal.show(f"Released {name}: {size}{deadline}.")
@@ -58,8 +69,18 @@ def release(
         terminal.show(f"  to Gradescope {os.path.relpath(archive)}")
     sources = f"your book in {released.own_book}" if released.own_book else "this repository"
     terminal.show(f"  keep private  the rest of {folder}, and {sources}")
+    if released.terms.stated and not file:
+        terminal.show("It keeps the terms that its file last had. To change them, use --from.")
     if changes:
         terminal.show(changes)
+
+
+@app.command(rich_help_panel=PANEL)
+def prices(id: Annotated[str, Argument(help="An exercise.")], book: OwnBook = None) -> None:
+    """List an exercise's known mistakes, with their ids and costs."""
+    from autograder.instructor.prices import price_list
+
+    terminal.show(price_list(id, book))
 
 
 @app.command(rich_help_panel=PANEL)

@@ -9,7 +9,7 @@ from autograder.book.stubs import make_stub
 from autograder.book.writing import manifest_of, record_of
 from autograder.errors import WorkbookError
 from autograder.instructor.course_folder.frozen import files_in, installed_engine
-from autograder.notebook.lessons import PICTURES, sections
+from autograder.notebook.lessons import is_shown, sections
 from autograder.text import read_text
 
 Files = dict[str, Path | bytes]  # by name in the frozen folders: a file to copy, or the content
@@ -87,8 +87,6 @@ def _lessons(shipped: Book) -> Files:
             parts = (texts.get(chapter, found[chapter]), found.get(id, ""))
             texts[chapter] = "\n\n".join(part.strip() for part in parts if part) + "\n"
         for name, file in files_in(exercise.lesson.parent).items():
-            twin = f"{name.removesuffix('.png')}.svg"  # a notebook shows the PNG in its place
-            is_shown = any(each in texts.get(chapter, "") for each in (name, twin))
-            if file.suffix.lower() in PICTURES and is_shown:
+            if is_shown(name, texts.get(chapter, "")):
                 files[f"exercises/{chapter}/{name}"] = file
     return files | {f"exercises/{name}/README.md": text.encode() for name, text in texts.items()}

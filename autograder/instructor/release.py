@@ -1,18 +1,18 @@
 """`autograder release`: the nbgrader course, its private folder and the students' zip."""
 
 import re
-import secrets
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from nbgrader.coursedir import CourseDirectory
 
 from autograder.author.refreshing import refresh
-from autograder.book import MANIFEST, PACKAGE, Book, Exercise, first_part, load_book, with_built_in
+from autograder.book import Exercise, load_book
 from autograder.book.stubs import STARTER
 from autograder.errors import WorkbookError
 from autograder.grading import Private, grade_submission
@@ -29,19 +29,14 @@ from autograder.instructor.course_folder.config import (
 from autograder.instructor.course_folder.frozen import files_in, lay_out
 from autograder.instructor.course_folder.gradebook import open_gradebook
 from autograder.instructor.freezing import ALWAYS, Files, files_to_freeze
+from autograder.instructor.prices import require_known_mistakes
+from autograder.instructor.settling import Given, settle
 from autograder.instructor.zips.handout import write_handout
+from autograder.instructor.zips.trimming import require_no_public_mistakes
 from autograder.submission import Source, Submission
 
 
-def release(
-    selection: Sequence[str],
-    name: str,
-    folder: Path,
-    *,
-    own_book: Path | None = None,
-    due: datetime | None = None,
-    late_penalty: float | None = None,
-) -> tuple[Released, str]:
+def release(given: Given, name: str, folder: Path) -> tuple[Released, str]:
     """Release, or release again and say what changed. Every refusal comes before any writing."""
     if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}", name):
         raise WorkbookError(f"{name!r} cannot name an assignment. Use letters, digits, - and _.")
@@ -50,33 +45,24 @@ def release(
         raise WorkbookError(f"nbgrader cannot work in {course.root}. Use a path without [ * or ?.")
     layout = layout_of(course)
     earlier = Released.load(layout, name) if name in layout.released() else None
-    own_book = own_book or _remembered_book(earlier)
-    book = with_built_in(own_book)
-    exercises = _select(book, selection, own_book, earlier)
-    ids = [exercise.id for exercise in exercises]
-    _require_room(course, name, ids, earlier)
-    released = replace(
-        earlier
-        or Released(layout, name, ids, secrets.token_hex(32), number=len(layout.released())),
-        selection=ids,
-        own_book=str(own_book.resolve()) if own_book else None,
-        state="frozen",
-    )
-    if late_penalty is not None:
-        released = replace(released, terms=replace(released.terms, late_penalty=late_penalty))
+    booked = _booked(course).get(name)
+    if earlier and booked:
+        earlier = _as_due(earlier, booked.due)
+    released, book = settle(given, layout, name, earlier)
+    _require_room(released, earlier, booked)
 
-    with _draft(files_to_freeze(book, exercises)) as draft:
-        _try_out(draft, ids, released.secret)
+    with _draft(files_to_freeze(book, book.select(released.selection))) as draft:
+        _try_out(draft, released)
         released.home.mkdir(parents=True, exist_ok=True)
         with released.lock(), open_gradebook(course) as gradebook:
-            changes = what_changes(earlier, draft, ids) if earlier else ""
+            changes = what_changes(earlier, released, draft) if earlier else ""
             if earlier and (kept := keep_edits(earlier)):
                 changes = f"{changes}\n{kept}".strip()
             replace(released, state="interrupted").save()  # which stands if this run is killed
             lay_out(released.home, {**ALWAYS, **files_in(draft)})
             add_our_plugins(folder)
-            dates = {"duedate": due.astimezone(UTC)} if due else {}
-            gradebook.update_or_create_assignment(name, **dates)
+            due = released.terms.due
+            gradebook.update_or_create_assignment(name, duedate=due and due.astimezone(UTC))
             write_handout(released)
             write_source(released)
             generate(released, course)
@@ -84,62 +70,42 @@ def release(
     return released, changes
 
 
-def parse_due(text: str) -> datetime:
-    """ISO 8601 only, since nbgrader misreads `PST` and ` -0800`. With no zone, local time."""
-    try:
-        iso = re.sub(r" ?UTC$", "Z", text.strip())
-        whole_day = re.fullmatch(r"\d{4}-\d\d-\d\d", iso)
-        due = datetime.fromisoformat(f"{iso}T23:59:59" if whole_day else iso)
-        return due.astimezone(UTC).astimezone(due.tzinfo)  # refuses one that overflows in UTC
-    except (ValueError, OverflowError) as error:
-        raise WorkbookError(
-            f"{text!r} is not a due date. Write it as in: --due 2030-10-31T23:59-08:00"
-        ) from error
+class _Booked(NamedTuple):
+    """What the gradebook has of an assignment."""
+
+    submissions: int
+    due: datetime | None  # in UTC, with no zone
 
 
-def _remembered_book(earlier: Released | None) -> Path | None:
-    if not (earlier and earlier.own_book):
-        return None
-    if not (Path(earlier.own_book) / MANIFEST).is_file():
-        raise WorkbookError(
-            f"{earlier.name} was released from a book that is no longer in {earlier.own_book}. "
-            "Say where it is with --book. Grading does not need it."
-        )
-    return Path(earlier.own_book)
+def _booked(course: CourseDirectory) -> dict[str, _Booked]:
+    if not any(Path(course.root, file).exists() for file in (CONFIG, "gradebook.db")):
+        return {}
+    with open_gradebook(course) as gradebook:
+        return {e.name: _Booked(e.num_submissions, e.duedate) for e in gradebook.assignments}
 
 
-def _select(
-    book: Book, selection: Sequence[str], own_book: Path | None, earlier: Released | None
-) -> list[Exercise]:
-    if selection:
-        return book.select(selection)
+def _as_due(earlier: Released, booked: datetime | None) -> Released:
+    """The formgrader may have moved the due date since."""
+    zone = earlier.terms.due.tzinfo if earlier.terms.due else None
+    due = booked and booked.replace(tzinfo=UTC).astimezone(zone)
+    return replace(earlier, terms=replace(earlier.terms, due=due))
+
+
+def _require_room(released: Released, earlier: Released | None, booked: _Booked | None) -> None:
+    name = released.name
     if not earlier:
-        return first_part(book.listed_in(own_book or PACKAGE))
-    if gone := [id for id in earlier.selection if id not in book]:
-        raise WorkbookError(
-            f"{earlier.name} has the exercise {gone[0]}, which no book has now. Put it back, name "
-            "its book with --book, or select other exercises."
-        )
-    return book.select(earlier.selection)
-
-
-def _require_room(
-    course: CourseDirectory, name: str, ids: list[str], earlier: Released | None
-) -> None:
-    layout, attempts = layout_of(course), {}
-    if any((layout.root / file).exists() for file in (CONFIG, "gradebook.db")):
-        with open_gradebook(course) as gradebook:
-            attempts = {each.name: each.num_submissions for each in gradebook.assignments}
-    if not earlier:
-        if name in attempts or layout.folder("source", ".", name).exists():
+        if booked or released.folder("source").exists():
             raise WorkbookError(
-                f"{layout.root} already has an assignment of its own called {name}. "
+                f"{released.layout.root} already has an assignment of its own called {name}. "
                 "Choose another with --name."
             )
-    elif {*ids} != {*earlier.selection} and (attempts.get(name) or earlier.folders("submitted")):
+    elif released.points.keys() != earlier.points.keys() and (
+        (booked and booked.submissions) or earlier.folders("submitted")
+    ):
         raise WorkbookError(
-            f"{name} has submissions, so its exercises cannot change. Choose another --name, or "
-            f"release the same ones: {' '.join(earlier.selection)}"
+            f"{name} has submissions, so its exercises and questions cannot change. Choose another "
+            f"--name, or release the same ones: {' '.join(earlier.points)}. To drop one, give it "
+            "0 points in the assignment's file."
         )
 
 
@@ -158,11 +124,14 @@ def _draft(files: Files) -> Iterator[Path]:
             raise WorkbookError(message) from error
 
 
-def _try_out(draft: Path, ids: list[str], secret: str) -> None:
+def _try_out(draft: Path, released: Released) -> None:
     book = load_book(draft / "autograder")
-    exercises = book.with_prerequisites(book.select(ids))
+    exercises = book.with_prerequisites(book.select(released.selection))
     list(refresh(book, exercises))
-    private = private_in(draft, book, secret)
+    require_known_mistakes(book, released.assignment.prices)
+    if released.terms.is_exam:
+        require_no_public_mistakes(exercises, draft)
+    private = private_in(draft, book, released.secret)
     _require_stubs_to_fail(exercises, private)
     _require_solutions_to_pass(exercises, private)
 

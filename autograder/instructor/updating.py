@@ -15,6 +15,7 @@ from traitlets.config import Config
 
 from autograder.instructor.batch.jobs import Jobs
 from autograder.instructor.batch.one_student import StudentJob, Task
+from autograder.instructor.choosing import choose
 from autograder.instructor.course_folder.assignment import Released
 from autograder.instructor.course_folder.files import read_json, write_json
 from autograder.instructor.course_folder.gradebook import Ledger
@@ -23,8 +24,9 @@ from autograder.instructor.course_folder.record import MOODLE, Attempt
 from autograder.instructor.course_folder.results import Result, ids_with_results
 from autograder.instructor.course_folder.standing import Standing
 from autograder.instructor.course_folder.verdicts import Verdicts
-from autograder.instructor.intake.counting import Counted, counted
+from autograder.instructor.intake.counting import Counted
 from autograder.instructor.intake.enrolment import Person
+from autograder.instructor.intake.extensions import granted
 from autograder.instructor.intake.model import Fate
 from autograder.instructor.intake.recording import told
 from autograder.instructor.receiving import Received, Request, receive
@@ -50,9 +52,10 @@ def bring_up_to_date(
     received = receive(request, ledger, jobs)
     before = _last_reported(ledger)
 
-    choices = {person.id: counted(person.attempts) for person in received.people}
-    tasks = list(_tasks(released, received, choices, request))
     job = StudentJob(Verdicts(released, released.checks_hash(), request.refusal), confined)
+    extensions, unused = granted(released.terms.extensions, received.people)
+    choices = choose(received.people, extensions, ledger, job, jobs, request)
+    tasks = list(_tasks(released, received, choices, extensions, request))
     graded = 0
     for task, done in jobs.shown("Grading", job, tasks):
         if error := done.exception():  # the fault is the grader's or the machine's: give no mark
@@ -70,7 +73,9 @@ def bring_up_to_date(
     found = list(_found(received, choices))
     write_grades(released, students)
     if found or request.download:
-        write_file_list(released, [*_fates(found), *received.skipped], students, request.download)
+        write_file_list(
+            released, [*_fates(found, released), *received.skipped], students, request.download
+        )
     write_class_page(released, students)
     uploads, notes = write_uploads(released, received.record, received.people, students)
     marked = [each for each in students if each.marks and each.has_mark and with_pages]
@@ -90,26 +95,33 @@ def bring_up_to_date(
         unlisted,
         {each.id: each.other_ids for each in received.people if each.other_ids},
         uploads,
-        notes,
+        [*unused, *notes],
         {id: choice.attempt for id, choice in choices.items()},
     )
 
 
 def _tasks(
-    released: Released, received: Received, choices: dict[str, Counted], request: Request
+    released: Released,
+    received: Received,
+    choices: dict[str, Counted],
+    extensions: dict[str, str],
+    request: Request,
 ) -> Iterator[Task]:
     for person in received.people:
         choice = choices[person.id]
         doubts = [*(("", why) for why in person.doubts), *choice.doubts.items()]
         force = request.force and request.is_for(person)
         attempt, work = choice.attempt, received.record.shown_again.get(person.id)
+        extension, is_latest = extensions.get(person.id), released.terms.attempt == "latest"
         if attempt and attempt.site == MOODLE and person.lateness:
             attempt = replace(attempt, late=True)
         if attempt and attempt.late and not attempt.time and released.terms.late_penalty:
             why = f"{attempt.site} says that it is {person.lateness or 'late'}, but the download "
-            doubts.append(("", f"{why}has no time, so no penalty was taken. Take it by hand."))
-        again = next((each for each in person.attempts if each.work == work), None)
-        yield Task(person.id, person.name, attempt, doubts, force, again)
+            unless = f", unless it came by {extension}, as they were allowed" if extension else ""
+            why += f"has no time, so no penalty was taken. Take it by hand{unless}."
+            doubts.append(("", why))
+        again = next((each for each in person.attempts if is_latest and each.work == work), None)
+        yield Task(person.id, person.name, attempt, doubts, force, again, extension, choice.fault)
     for id in ids_with_results(released):
         if id not in choices:  # a roster has since dropped them, or shown whose their work is
             yield Task(id, (Result.load(released, id) or Result(id)).name, None, [])
@@ -133,9 +145,11 @@ def _is_as_good_as(attempt: Attempt, counting: Attempt | None) -> bool:
     return attempt.code == counting.code
 
 
-def _fates(found: list[Found]) -> Iterator[Fate]:
+def _fates(found: list[Found], released: Released) -> Iterator[Fate]:
+    is_best = released.terms.attempt == "best"
+    otherwise = "another attempt is the best" if is_best else "superseded by a later attempt"
     for each in found:
-        reason = "" if each.counts else each.attempt.problem or "superseded by a later attempt"
+        reason = "" if each.counts else each.attempt.problem or otherwise
         yield from (Fate(path, reason, student=each.student) for path in each.paths)
 
 

@@ -17,8 +17,11 @@ from autograder.terminal import command, show_warnings
 
 class NotStarted(WorkbookError):
     def __init__(self, ids: set[str], work: Submission) -> None:
-        self.needs = ", ".join(sorted(ids, key=list(work.book).index))
-        if ids - work.answers.keys() and not work.partial:
+        absent = sorted(ids - work.book.keys())
+        self.needs = ", ".join(absent or sorted(ids, key=list(work.book).index))
+        if absent:
+            self.needs += ", which this assignment does not hold"
+        elif ids - work.answers.keys() and not work.partial:
             self.needs += f". To fetch a missing file: {command()} reset ID"
         super().__init__(f"This runs on your own code, and still needs: {self.needs}")
 
@@ -35,6 +38,8 @@ class Answers:
     @contextmanager
     def using(self, *ids: str) -> Iterator[list[Any]]:
         """Each exercise's function or class. An error in the block is put down to the answers."""
+        if absent := [id for id in ids if id not in self._book]:
+            raise NotStarted({*absent}, self._work)
         importer = Importer(self._work)
         importer.install()
         try:

@@ -51,9 +51,8 @@ def mark_down(result: ExerciseResult, account: Account, limit: float) -> None:
     if is_banned := any(each.clause == OFF_LIMITS for each in result.failures):
         left, result.mistakes = 0, []
         result.checks.sort(key=lambda each: (each.clause, each.status) != (OFF_LIMITS, "failed"))
-    costs = sum(mistake.cost for mistake in result.mistakes)
-    result.status, result.score = "failed", float(max(0, min(left - costs, limit)))
-    result.other_cost = POINTS - min(left, limit + costs)
+    result.status, result.left, result.limit = "failed", left, limit
+    result.add_up()
 
     trials = account.trials.values()
     result.review = sorted({reason for trial in trials for reason in trial.worker.review})

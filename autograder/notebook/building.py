@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from autograder.book import POINTS, Book, Exercise
+from autograder.assignment import Assignment
+from autograder.book import Book, Exercise
 from autograder.notebook.lessons import rules, sections, with_pictures, without_pictures
 from autograder.submission import Submission
 from autograder.submission.cells import ANSWER, FORMAT, HELPER, KEY, PROBLEM
@@ -14,8 +15,6 @@ from autograder.submission.syntax import imported_by
 Json = dict[str, Any]
 
 _WELCOME = """\
-# {name}
-
 Run the next cell first. Then, for each exercise, write your answer in the cell that starts with
 `# exercise:`, run it, and run the check cell below it.
 
@@ -50,12 +49,19 @@ _CHECK = 'from autograder.notebook import check\n\ncheck("{id}")'
 
 
 def build_notebook(
-    book: Book, name: str, exercises: Sequence[Exercise], submission: Submission | None = None
+    book: Book,
+    name: str,
+    exercises: Sequence[Exercise],
+    submission: Submission | None = None,
+    *,
+    assignment: Assignment | None = None,
+    preface: str = "",
 ) -> Json:
     """The notebook as nbformat 4.5 JSON, with stubs where the submission has no answer."""
-    work = submission or Submission(book, {})
+    work, assignment = submission or Submission(book, {}), assignment or Assignment()
+    welcome = (f"# {name}", preface.strip(), _WELCOME, rules().strip())
     cells = [
-        _markdown("welcome", f"{_WELCOME.format(name=name)}\n\n{rules()}".strip()),
+        _markdown("welcome", "\n\n".join(filter(None, welcome))),
         _code("setup", _SETUP.format(archive=f"{name}-student.zip")),
     ]
     for number, (path, source) in enumerate(work.helpers.items()):
@@ -64,7 +70,8 @@ def build_notebook(
         cells += [_markdown("earlier", _EARLIER), *(_answer(each, work) for each in earlier)]
     introduced = set()
     for exercise in exercises:
-        chapter, its_cells = exercise.chapter, _graded(exercise, work)
+        chapter, points = exercise.chapter, assignment.in_maximum(exercise.id)
+        its_cells = _graded(exercise, work, points)
         if chapter not in introduced and (introduction := sections(exercise)[chapter]):
             its_cells.insert(0, _markdown(f"chapter-{chapter}", introduction))
         introduced.add(chapter)
@@ -77,7 +84,7 @@ def build_notebook(
     return {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
 
 
-def _graded(exercise: Exercise, work: Submission) -> list[Json]:
+def _graded(exercise: Exercise, work: Submission, points: float) -> list[Json]:
     """An exercise's lesson, answer and check, and any section that follows them, as the lab's."""
     id = exercise.id
     text = sections(exercise).get(id, f"## `{id}`: {exercise.title}")
@@ -87,7 +94,7 @@ def _graded(exercise: Exercise, work: Submission) -> list[Json]:
     check = _code(f"{id}_check", _CHECK.format(id=id))
     check["metadata"] = {
         "editable": False,
-        "nbgrader": _nbgrader(f"{id}_check", grade=True, locked=True, points=POINTS),
+        "nbgrader": _nbgrader(f"{id}_check", grade=True, locked=True, points=points),
         "deletable": False,
     }
     cells = [_markdown(f"{id}-lesson", lesson.strip()), answer, check]
@@ -134,6 +141,6 @@ def _code(id: str, text: str) -> Json:
     return _markdown(id, text) | {"cell_type": "code", "execution_count": None, "outputs": []}
 
 
-def _nbgrader(grade_id: str, **fields: bool | int) -> Json:
+def _nbgrader(grade_id: str, **fields: bool | float) -> Json:
     defaults = {"grade": False, "locked": False, "solution": False, "task": False}
     return {"grade_id": grade_id, "schema_version": 3, **defaults, **fields}

@@ -9,7 +9,7 @@ from autograder import judge, terminal
 from autograder.assignment import find_book
 from autograder.book import Book
 from autograder.errors import WorkbookError
-from autograder.grading import grade_submission
+from autograder.grading import grade_at_home
 from autograder.submission import Submission
 from autograder.submission.cells import Cell
 from autograder.submission.importer import Importer
@@ -32,7 +32,7 @@ def check(id: str) -> float:
     """Grade one answer, show the report, and return the points, which is what nbgrader reads."""
     connect()
     submission = _as_last_run()
-    report = grade_submission(submission, [submission.book.find(id)])
+    report = grade_at_home(submission, [submission.book.find(id)])
     [result] = report.exercises
     lines = [terminal.format_exercise(result)]
     lines += [terminal.wrap(f"Warning: {warning}", 2) for warning in report.warnings]
@@ -40,12 +40,12 @@ def check(id: str) -> float:
         lines += [
             f"  Write your answer in a code cell that starts with # exercise: {id}, and run it."
         ]
-    elif result.status == "failed":
+    elif result.status == "failed" and submission.book[id].hints:
         lines += [f"  Stuck? Run a cell with: %run -m autograder hint {id}"]
     # nbgrader's Validate shows only what went to stderr, and takes any of that for a failure.
     fails_validation = "NBGRADER_VALIDATING" in os.environ and result.status != "passed"
     print(*lines, sep="\n", file=sys.stderr if fails_validation else sys.stdout)
-    return float(result.score)
+    return 0.0 if result.bonus else float(result.score)  # nbgrader refuses more than the cell's
 
 
 def _before_cell(info: Any) -> None:

@@ -42,6 +42,12 @@ def with_pictures(text: str, folder: Path) -> str:
     return _PICTURE.sub(embedded, text)
 
 
+def is_shown(name: str, text: str) -> bool:
+    """Whether this file of a chapter is a picture in the text. A notebook shows an SVG's PNG."""
+    twin = f"{name.removesuffix('.png')}.svg"
+    return name.lower().endswith(PICTURES) and (name in text or twin in text)
+
+
 def without_pictures(text: str) -> str:
     return _PICTURE.sub(r"*(Picture: \1)*", text)
 

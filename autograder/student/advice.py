@@ -36,7 +36,7 @@ def next_step(report: Report, work: Submission, id: str | None, path: Path | Non
         return f"Next: sort out the file for {id}"
     if id not in work.answers:
         return f"Next: {command()} reset {id}"
-    stuck = f"Stuck? {command()} hint {id}\n" if work.is_started(id) else ""
+    stuck = f"Stuck? {command()} hint {id}\n" if work.is_started(id) and work.book[id].hints else ""
     if any(result.id == id and _is_unexplained(result) for result in report.exercises):
         call = ["grade", id, "--trace", *(["--submission", str(path)] if path else [])]
         stuck = (
@@ -47,7 +47,7 @@ def next_step(report: Report, work: Submission, id: str | None, path: Path | Non
 
 def _is_unexplained(result: ExerciseResult) -> bool:
     """A check that waits on another repeats that one's cause, as not named."""
-    if result.mistakes:
+    if result.mistakes or result.is_withheld:
         return result.other_cost > 0
     named = {check.cause for check in result.failures if check.named}
     return bool(result.timed_out) or any(check.cause not in named for check in result.failures)

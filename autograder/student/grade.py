@@ -7,11 +7,11 @@ from typing import Annotated
 import typer
 
 from autograder import terminal
-from autograder.assignment import find_book
+from autograder.assignment import find_assignment, find_book
 from autograder.author.refreshing import refresh
 from autograder.book import Exercise, with_built_in
 from autograder.errors import WorkbookError, writing
-from autograder.grading import grade_submission
+from autograder.grading import grade_at_home, grade_submission
 from autograder.student import advice, progress, workbook
 from autograder.submission import Submission, read_submission
 
@@ -49,7 +49,7 @@ def grade(
         exercises = workbook.covered(work, selection)
     if debug or trace:
         raise typer.Exit(int(_look_into(exercises, work, trace, debug)))
-    report = grade_submission(work, exercises)
+    report = (grade_submission if folder else grade_at_home)(work, exercises)
     if json_file:
         with writing(json_file):
             json_file.write_text(json.dumps(report.to_dict(), indent=2) + "\n")
@@ -68,6 +68,10 @@ def grade(
 def _look_into(exercises: list[Exercise], work: Submission, trace: bool, debug: bool) -> bool:
     """Follow one answer on its first failing input. Returns whether there is one."""
     id, verb = exercises[0].id, "trace" if trace else "debug"
+    if find_assignment().is_exam:
+        raise WorkbookError(
+            f"This is an exam, so --{verb} is off. Try your answer on inputs of your own."
+        )
     if len(exercises) != 1:
         raise WorkbookError(
             f"Name one exercise, as in:\n  {terminal.command()} grade {id} --{verb}"

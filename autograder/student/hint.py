@@ -31,7 +31,8 @@ def hint(
     if seen < total:
         lines += ["", f"For another: {terminal.command()} hint {exercise.id}"]
     else:
-        lines += ["", f"That is every hint. The lesson is exercises/{exercise.chapter}/README.md"]
+        end = "That is every hint" if total else "It has no hints"
+        lines += ["", f"{end}. The lesson is exercises/{exercise.chapter}/README.md"]
     terminal.show("\n".join(lines))
 
 

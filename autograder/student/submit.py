@@ -9,7 +9,7 @@ import typer
 from autograder import terminal
 from autograder.assignment import find_assignment, find_book, in_workbook
 from autograder.errors import WorkbookError, writing
-from autograder.grading import grade_submission
+from autograder.grading import grade_at_home
 from autograder.notebook import build_notebook
 from autograder.report import Report
 from autograder.student import workbook
@@ -27,8 +27,8 @@ def submit(
     ] = None,
 ) -> None:
     """Put your answers into one notebook, to hand in."""
-    book = find_book()
-    name = name or find_assignment().name
+    book, assignment = find_book(), find_assignment()
+    name = name or assignment.name
     if Path(name).name != name or not name.isprintable():
         raise WorkbookError(f"{name!r} is not an assignment's name. For a path, use --output.")
     output = output or in_workbook("submission") / f"{name}.ipynb"
@@ -36,14 +36,17 @@ def submit(
         raise WorkbookError(f"--output names a notebook, as in: {output / name}.ipynb")
     work = read_submission(book, submission or workbook.answers_folder())
     exercises = workbook.covered(work)
-    notebook = (json.dumps(build_notebook(book, name, exercises, work), indent=1) + "\n").encode()
+    built = build_notebook(book, name, exercises, work, assignment=assignment)
+    notebook = (json.dumps(built, indent=1) + "\n").encode()
     with writing(output):
         if output.is_file() and output.read_bytes() != notebook:
             terminal.show(f"The earlier {output.name} is kept in {workbook.back_up(output)}")
         output.write_bytes(notebook)
     handed_in = read_files(book, {f"{name}.ipynb": notebook})  # what counts is what the file holds
-    terminal.show(_summary(grade_submission(handed_in, exercises), handed_in, output))
-    terminal.show_warnings(warnings_about(work, [exercise.id for exercise in exercises]))
+    terminal.show(_summary(grade_at_home(handed_in, exercises), handed_in, output))
+    terminal.show_warnings(
+        warnings_about(work, [exercise.id for exercise in exercises], assignment.packages)
+    )
     workbook.show_new_chapters(work)
     terminal.show(f"Next: hand in {output}")
 

@@ -8,10 +8,10 @@ from pathlib import Path
 import watchfiles
 
 from autograder import judge, terminal
-from autograder.assignment import find_book
+from autograder.assignment import find_assignment, find_book
 from autograder.book import Exercise
 from autograder.errors import WorkbookError
-from autograder.grading import grade_submission
+from autograder.grading import grade_at_home
 from autograder.report import ExerciseResult, Report
 from autograder.student import advice, progress, workbook
 from autograder.submission import Submission, list_files, read_submission, warnings_about
@@ -39,7 +39,7 @@ def watch(selection: workbook.SelectionArgument = None) -> None:
                 focus = saved[0].id if len(saved) == 1 else ""
                 for batch in filter(None, (saved, affected)):  # the saved answer's verdict first
                     terminal.show(f"Grading {batch[0].id if len(batch) == 1 else 'your answers'}…")
-                    results |= {each.id: each for each in grade_submission(work, batch).exercises}
+                    results |= {each.id: each for each in grade_at_home(work, batch).exercises}
                     _draw(Report(list(results.values())), work, focus, selection)
                 if not (saved or affected) and work.doubts != graded.doubts:
                     _draw(Report(list(results.values())), work, focus, selection)
@@ -125,7 +125,8 @@ def _draw(report: Report, work: Submission, focus: str, selection: list[str] | N
         lines.append(terminal.wrap(f"Also failing: {', '.join(also_failing)}"))
     terminal.clear()
     terminal.show("\n".join([*lines, "", terminal.format_progress(report)]).lstrip())
-    terminal.show_warnings(warnings_about(work, [each.id for each in report.exercises]))
+    ids = [each.id for each in report.exercises]
+    terminal.show_warnings(warnings_about(work, ids, find_assignment().packages))
     workbook.show_new_chapters(work, selection)
     terminal.show(advice.next_step(report, work, upcoming))
     terminal.show("Save a file to grade it. Ctrl-C quits.")

@@ -10,6 +10,7 @@ import pytest
 
 from autograder import WorkbookError
 from autograder.instructor import release
+from autograder.instructor.settling import Given
 from tests.instructor.classroom import (
     RIGHT,
     autograder,
@@ -148,7 +149,7 @@ def test_a_release_that_is_cut_short_says_so_until_it_is_run_again(book, tmp_pat
     write_answers(tmp_path / "class/ada", {"my_layer": "pass"})
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(release, "write_handout", interrupt)
-        release.release([], "workbook", folder := tmp_path / "course", own_book=book)
+        release.release(Given(own_book=book), "workbook", folder := tmp_path / "course")
     with pytest.raises(WorkbookError, match="did not finish. Run: autograder release --name"):
         grade_class(tmp_path / "class", folder)
     assert "2 exercises" in autograder("release", "--course", folder)  # all of that book

@@ -4,10 +4,12 @@ from datetime import UTC, datetime
 import pytest
 
 from autograder import WorkbookError
+from autograder.instructor.assignment_file import parse_due
 from autograder.instructor.course_folder import frozen
 from autograder.instructor.course_folder.assignment import Released
 from autograder.instructor.course_folder.config import layout_of, open_course
-from autograder.instructor.release import parse_due, release
+from autograder.instructor.release import release
+from autograder.instructor.settling import Given
 from autograder.notebook import build_notebook
 from tests.built_in import BOOK
 from tests.instructor.classroom import (
@@ -30,9 +32,10 @@ from tests.instructor.classroom import (
 def test_nbgrader_releases_the_stubs_and_knows_the_points_and_the_due_date(first_release):
     notebook = json.loads((first_release / "release/workbook/workbook.ipynb").read_text("utf-8"))
     expected = build_notebook(BOOK, "workbook", BOOK.select(SELECTION))
-    assert ["".join(cell["source"]) for cell in notebook["cells"]] == [
-        cell["source"] for cell in expected["cells"]
+    assert ["".join(cell["source"]) for cell in notebook["cells"][1:]] == [
+        cell["source"] for cell in expected["cells"][1:]
     ]
+    assert "Due Thursday 2030-10-31 at 12:00, UTC-08:00" in "".join(notebook["cells"][0]["source"])
     with gradebook(first_release) as book:
         assignment = book.find_assignment("workbook")
         assert (assignment.max_score, assignment.duedate) == (20, datetime(2030, 10, 31, 20))
@@ -59,8 +62,8 @@ def test_a_class_is_graded_by_the_frozen_checks(folder):
 
 
 def test_a_class_is_scored_by_the_frozen_engine_and_not_the_installed_one(folder):
-    marks = folder / "private/workbook/autograder/marking/marks.py"
-    marks.write_text(marks.read_text().replace("min(left - costs,", "min(left - 3 * costs,"))
+    marks = folder / "private/workbook/autograder/report.py"
+    marks.write_text(marks.read_text().replace("self.left - costs,", "self.left - 3 * costs,"))
     hand_in(folder, "unbiased", notebook_of(UNBIASED))
     nbgrader(folder, "autograde", "workbook")
     assert scores(folder)["unbiased"] == 20 - 3 * 2
@@ -69,12 +72,12 @@ def test_a_class_is_scored_by_the_frozen_engine_and_not_the_installed_one(folder
 @pytest.mark.parametrize("name", ["../up", "a b", "hw*", "a+b", ".hidden", ""])
 def test_a_name_that_nbgrader_would_mishandle_is_refused(tmp_path, name):
     with pytest.raises(WorkbookError, match="cannot name an assignment"):
-        release(SELECTION, name, tmp_path)
+        release(Given(SELECTION), name, tmp_path)
 
 
 def test_a_folder_in_which_nbgrader_would_find_no_file_is_refused(tmp_path):
     with pytest.raises(WorkbookError, match="nbgrader cannot work in"):
-        release(SELECTION, "hw", tmp_path / "course [1]")
+        release(Given(SELECTION), "hw", tmp_path / "course [1]")
 
 
 def test_a_second_release_keeps_secret_date_and_marks_and_refreshes_the_checks(folder):

@@ -3,6 +3,7 @@
 import json
 import shutil
 from dataclasses import dataclass, replace
+from operator import attrgetter
 from typing import Any
 
 from autograder.errors import WorkbookError
@@ -26,6 +27,17 @@ class Task:
     doubts: list[tuple[str, str]]  # about whose it is, or that it counts; by exercise id, or ""
     force: bool = False  # judge it even if its verdict is stored
     shown_again: Attempt | None = None  # an earlier one, which their last download held
+    extension: str | None = None  # ISO 8601
+    fault: str = ""  # why another attempt, which may be the best, has no verdict
+
+
+@dataclass(frozen=True)
+class Contest:
+    """A student's attempts, of which the best will count."""
+
+    student: str
+    attempts: list[Attempt]
+    force: bool
 
 
 @dataclass(frozen=True)
@@ -46,13 +58,17 @@ class StudentJob:
             if earlier.status != "absent":
                 self._clear_away(task.id, "submitted", "autograded", "feedback")
             return result, False
+        if task.fault:
+            raise WorkbookError(task.fault)
         if attempt.fault:
             raise WorkbookError(f"{attempt.fault} Give its download again.")
         result.submitted_at, result.late = attempt.time, attempt.late
+        result.extension, result.points = task.extension, released.points
         result.status, result.reason, is_new = "unreadable", attempt.problem, task.force
         if attempt.work:
             work, stored = attempt.read(released), not task.force and self.verdicts.stored(attempt)
-            result.report = stored or self.verdicts.judge(attempt, confined=self.confined)
+            verdicts = stored or self.verdicts.judge(attempt, confined=self.confined)
+            result.report = released.marked(verdicts)
             result.status, result.key, is_new = "graded", self.verdicts.key(attempt), not stored
             answers = work.answers.items()
             result.answers = {id: each.text for id, each in answers if id in released.selection}
@@ -67,13 +83,26 @@ class StudentJob:
             self._clear_away(task.id, "feedback")  # if the run is cut short, no old page is left
             self._file_notebooks(attempt, work, result)
         result.stamp(released, "autograded")
-        return result, is_new or is_changed
+        return result, is_new or (is_changed and not _is_same_work(result, earlier))
+
+    def rate(self, contest: Contest) -> list[tuple[float, float]]:
+        """For each attempt: its score, and the most that a person's review could make of it."""
+        rated = []
+        for attempt in contest.attempts:
+            stored = not contest.force and self.verdicts.stored(attempt)
+            verdicts = stored or self.verdicts.judge(attempt, confined=self.confined)
+            report = self.released.marked(verdicts)
+            doubted = [each for each in report.exercises if each.review or report.review]
+            rated.append((report.score, report.score + sum(e.max_score - e.score for e in doubted)))
+        return rated
 
     def _doubt_on_return(self, task: Task, report: Report) -> list[str]:
         if not (again := task.shown_again):
             return []
         other = self.verdicts.stored(again) or self.verdicts.judge(again, confined=self.confined)
-        now, then = ([each.score for each in one.exercises] for one in (report, other))
+        now, then = (
+            [each.score for each in one.exercises] for one in (report, self.released.marked(other))
+        )
         why = (
             f"The last download shows an earlier attempt again, which earns {sum(then):g}. If the "
             f"student went back to it, give that download with --student {task.id}. If the "
@@ -84,7 +113,9 @@ class StudentJob:
     def _file_notebooks(self, attempt: Attempt, work: Submission, result: Result) -> None:
         """Write the released notebook with these answers in it: nothing else of theirs is kept."""
         released = self.released
-        notebook = build_notebook(released.book, released.name, released.exercises, work)
+        notebook = build_notebook(
+            released.book, released.name, released.exercises, work, assignment=released.assignment
+        )
         # Whoever marks it by hand wants the answers, not the lessons.
         notebook["cells"] = [
             cell
@@ -111,11 +142,17 @@ class StudentJob:
                 shutil.rmtree(folder.rename(bin), ignore_errors=True)
 
 
+def _is_same_work(result: Result, earlier: Result) -> bool:
+    """If so, it is only marked anew, as after a change of prices, points or dates."""
+    facts = attrgetter("key", "status", "submitted_at", "reason")
+    return facts(result) == facts(earlier)
+
+
 def _review(
     report: Report, doubts: list[tuple[str, str]], whole: list[str]
 ) -> dict[str, list[str]]:
     """The gradebook flags exercises, so a doubt about the whole goes to those that lost points."""
-    lost = [each for each in report.exercises if each.score < each.max_score]
+    lost = [each for each in report.exercises if each.status != "passed"]
     review = {}
     for each in report.exercises:
         reasons = [*each.review, *(why for id, why in doubts if id == each.id)]
@@ -136,6 +173,6 @@ def _show_scores(notebook: dict[str, Any], released: Released, result: Result) -
                 "output_type": "execute_result",
                 "execution_count": None,
                 "metadata": {},
-                "data": {"text/plain": str(float(score))},
+                "data": {"text/plain": str(float(min(score, released.assignment.in_maximum(id))))},
             },
         ]

@@ -22,13 +22,14 @@ from typing import Any, Literal
 
 from filelock import FileLock, Timeout
 
+from autograder.assignment import Assignment
 from autograder.book import POINTS, Book, Exercise, load_book
 from autograder.errors import WorkbookError
 from autograder.grading import Private
 from autograder.instructor.course_folder import frozen
 from autograder.instructor.course_folder.files import read_json, write_json
 from autograder.instructor.course_folder.terms import Terms
-from autograder.report import total
+from autograder.report import Report, total
 from autograder.submission import read_solutions
 
 _FORMAT = 2  # of release.json
@@ -110,6 +111,23 @@ class Released:
     def max_score(self) -> float:
         return total(each for id, each in self.points.items() if id not in self.terms.bonus)
 
+    @property
+    def needed(self) -> list[Exercise]:
+        """The exercises, and the earlier ones whose files they import."""
+        return self.book.with_prerequisites(self.exercises)
+
+    @property
+    def assignment(self) -> Assignment:
+        """With its prices, which an exam's zip must not have."""
+        terms, ids = self.terms, self.selection
+        points = {id: each for id, each in self.points.items() if each != POINTS or id not in ids}
+        bonus = [id for id in terms.bonus if id in self.points]
+        prices = {id: each for id, each in terms.prices.items() if id in ids}
+        return Assignment(self.name, ids, points, bonus, prices, terms.packages, terms.is_exam)
+
+    def marked(self, verdicts: Report) -> Report:
+        return self.assignment.marked(verdicts, self.book)
+
     def folder(self, step: str, student: str = ".") -> Path:
         return self.layout.folder(step, student, self.name)
 
@@ -136,11 +154,11 @@ class Released:
     def private(self) -> Private:
         return private_in(self.home, self.book, self.secret)
 
-    def checks_hash(self) -> str:
+    def checks_hash(self, draft: Path | None = None) -> str:
         """Changes whenever the same answers might earn another verdict."""
-        files = frozen.files_in(self.home, *frozen.GRADING).items()
-        hashes = {name: hashlib.sha256(file.read_bytes()).hexdigest() for name, file in files}
-        return digest([hashes, self.selection, self.secret])
+        files = frozen.files_in(draft or self.home, *frozen.GRADING).items()
+        hashes = {n: hashlib.sha256(frozen.as_judged(n, file)).hexdigest() for n, file in files}
+        return digest([hashes, self.selection, self.secret, sorted(self.terms.packages)])
 
 
 def private_in(root: Path, book: Book, secret: str) -> Private:

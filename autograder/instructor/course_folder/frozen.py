@@ -6,12 +6,14 @@ hidden/      the hidden checks
 exercises/   the lessons
 """
 
+import json
 import shutil
+import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 
-from autograder.book import MANIFEST, PACKAGE, STUBS
-from autograder.errors import writing
+from autograder.book import MANIFEST, PACKAGE, STUBS, generated
+from autograder.errors import WorkbookError, writing
 
 GRADING = ("autograder", "solutions", "hidden")  # those that can change a mark
 FOLDERS = (*GRADING, "exercises")
@@ -28,6 +30,28 @@ def files_in(root: Path, *folders: str) -> dict[str, Path]:
 def _is_litter(name: str) -> bool:
     is_hidden = any(part.startswith((".", "#", "__pycache__")) for part in name.split("/"))
     return is_hidden or name.endswith(("~", ".bak", ".orig"))
+
+
+def as_judged(name: str, file: Path) -> bytes:
+    """A frozen file less its costs and hints, on which no verdict hangs."""
+    if (
+        name.startswith("solutions/")
+        and file.suffix == ".toml"
+        and file.with_suffix(".py").exists()
+    ):
+        return b""  # the edits, which reach a grading only through their `.mistakes` file
+    if file.suffix == ".mistakes":
+        return generated.without_costs(file)
+    if name != BOOK[0]:
+        return file.read_bytes()
+    try:
+        manifest = tomllib.loads(file.read_text("utf-8"))
+    except ValueError as error:
+        raise WorkbookError(f"{file} is damaged. Restore it, or release again.") from error
+    for chapter in (each for each in manifest.values() if isinstance(each, dict)):
+        for entry in chapter.values():
+            entry.pop("hints", None)
+    return json.dumps(manifest).encode()
 
 
 def installed_engine() -> dict[str, Path]:

@@ -5,7 +5,7 @@ import sys
 import sysconfig
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cached_property
 from pathlib import Path
 
@@ -20,6 +20,7 @@ from sqlalchemy.exc import DatabaseError
 from sqlalchemy.orm import load_only
 from traitlets.config import Config
 
+from autograder.book import POINTS
 from autograder.errors import WorkbookError
 from autograder.instructor.course_folder.assignment import Released
 from autograder.instructor.course_folder.record import bare
@@ -27,7 +28,7 @@ from autograder.instructor.course_folder.results import Result
 from autograder.instructor.course_folder.standing import Mark, Standing, days
 from autograder.submission.syntax import same_code
 
-_OVERTAKEN = "The answer or its verdict has changed since it was marked by hand."
+_OVERTAKEN = "The answer, its verdict or its worth has changed since it was marked by hand."
 
 
 def find_alembic() -> None:
@@ -69,6 +70,7 @@ class Ledger:
                 f"The gradebook has no assignment called {released.name}. Release it again."
             ) from error
         self.assignment_id, self.notebook_id = notebook.assignment_id, notebook.id
+        self.deadline = self.due(released.name)
         # Exercise ids by cell id. Naming the cells lets a query use the gradebook's only index.
         self.checks = {cell.id: cell.name.removesuffix("_check") for cell in notebook.grade_cells}
         self.answers = {cell.id: cell.name for cell in notebook.solution_cells}
@@ -102,12 +104,16 @@ class Ledger:
     def _score(self, notebook: api.SubmittedNotebook, result: Result, earlier: Result) -> None:
         """A change raises the flag. A new manual mark clears it, as does the formgrader."""
         notebook.assignment.timestamp = parse_utc(result.submitted_at)
+        notebook.assignment.extension = self._extension(notebook, result.extension, earlier)
+        result.points = self.released.points
         scores = {id: verdict.score for id, verdict in result.by_exercise.items()}
         for grade in self._grades(notebook):
             id, manual = self.checks[grade.cell_id], grade.manual_score
             was_manual, score = earlier.by_hand.get(id, manual), scores.get(id, 0.0)
             is_unmarked = manual is None and was_manual is not None
-            if grade.auto_score != score or _differ(id, result, earlier) or is_unmarked:
+            is_moved = grade.auto_score not in (score, _score_of_same_verdict(id, result, earlier))
+            is_moved |= manual is not None and earlier.points.get(id, POINTS) != result.points[id]
+            if is_moved or _differ(id, result, earlier) or is_unmarked:
                 grade.needs_manual_grade = id in result.review or not scores or manual is not None
             elif manual != was_manual:
                 grade.needs_manual_grade = False
@@ -126,8 +132,26 @@ class Ledger:
     def update_penalties(self) -> None:
         attempts = select(api.SubmittedNotebook).filter_by(notebook_id=self.notebook_id)
         for notebook in self.db.scalars(attempts).all():
-            notebook.late_submission_penalty = self._penalty(notebook)
+            student, late = notebook.assignment.student_id, _seconds_late(notebook.assignment)
+            penalty = self.penalty(student, notebook.score, late) if late else None
+            notebook.late_submission_penalty = penalty
         self.db.commit()
+
+    def seconds_late(self, student: str, time: str | None, extension: str | None) -> float:
+        """Of an attempt that has not been entered."""
+        if not (time and self.deadline):
+            return 0
+        earlier = Result.load(self.released, student) or Result(student)
+        more = self._extension(self._attempt(student), extension, earlier) or timedelta()
+        return max((parse_utc(time) - self.deadline - more).total_seconds(), 0)
+
+    def _extension(
+        self, notebook: api.SubmittedNotebook | None, until: str | None, earlier: Result
+    ) -> timedelta | None:
+        """The assignment's own, or else one that was granted in the gradebook."""
+        if until and self.deadline:
+            return max(parse_utc(until) - self.deadline, timedelta())
+        return notebook.assignment.extension if notebook and not earlier.extension else None
 
     def standing(self, id: str) -> Standing:
         student = self.db.get(api.Student, id)
@@ -191,15 +215,12 @@ class Ledger:
         order = list(self.released.points).index
         return sorted(self.db.scalars(mine), key=lambda each: order(self.checks[each.cell_id]))
 
-    def _penalty(self, notebook: api.SubmittedNotebook) -> float | None:
-        if not (late := _seconds_late(notebook.assignment)):
-            return None
+    def penalty(self, student: str, score: float, late: float) -> float:
         if self.released.terms.late_penalty:
             penalty = self.released.max_score * days(late) * self.released.terms.late_penalty / 100
         else:
-            student = notebook.assignment.student_id
-            penalty = self._course_policy.late_submission_penalty(student, notebook.score, late)
-        return min(max(penalty or 0.0, 0.0), notebook.score)
+            penalty = self._course_policy.late_submission_penalty(student, score, late)
+        return min(max(penalty or 0.0, 0.0), score)
 
     @cached_property
     def _course_policy(self) -> LateSubmissionPlugin:
@@ -213,6 +234,13 @@ def _differ(id: str, result: Result, earlier: Result) -> bool:
     answers = (bare(id, each.answers.get(id, "")) for each in (result, earlier))
     is_new = result.review.get(id) != earlier.review.get(id)
     return is_new or bool(result.report) != bool(earlier.report) or not same_code(*answers)
+
+
+def _score_of_same_verdict(id: str, result: Result, earlier: Result) -> float:
+    """The earlier score, if only prices or points can have moved it. Or else one that none is."""
+    now, then = result.by_exercise.get(id), earlier.by_exercise.get(id)
+    is_same = now and then and (result.key, now.checks) == (earlier.key, then.checks)
+    return then.score if then and is_same else -1
 
 
 def _seconds_late(attempt: api.SubmittedAssignment) -> float:

@@ -25,7 +25,9 @@ class Result:
     review: dict[str, list[str]] = field(default_factory=dict)  # why a person should look
     of_the_whole: list[str] = field(default_factory=list)  # those reasons that are no exercise's
     by_hand: dict[str, float | None] = field(default_factory=dict)  # manual marks, as they stood
-    report: Report | None = None
+    points: dict[str, float] = field(default_factory=dict)  # what those were out of
+    extension: str | None = None  # ISO 8601; the assignment's own, and not the gradebook's
+    report: Report | None = None  # at the assignment's prices, and in its points
 
     @classmethod
     def load(cls, released: Released, id: str) -> "Result | None":

@@ -37,7 +37,13 @@ class Verdicts:
             raise WorkbookError(self.refusal)
         released = self.released
         work, private = attempt.read(released), released.private()
-        report = grade_submission(work, released.exercises, private=private, confined=confined)
+        report = grade_submission(
+            work,
+            released.exercises,
+            private=private,
+            confined=confined,
+            packages=released.terms.packages,
+        )
         self.store(attempt, report)
         return report
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from autograder.instructor.course_folder.record import Attempt
 
@@ -11,11 +12,14 @@ class Counted:
     attempt: Attempt | None
     is_by_arrival: bool = False  # no time tells it from another, so the order of downloads did
     doubts: dict[str, str] = field(default_factory=dict)  # by exercise id, or by "" for the whole
+    fault: str = ""  # why we cannot tell whether it is the one, so that it gets no mark
 
 
-def counted(attempts: Sequence[Attempt]) -> Counted:
-    """The latest that could be read."""
+def counted(attempts: Sequence[Attempt], *, waits_for_all: bool = False) -> Counted:
+    """The latest that could be read. One that we failed to read gives no mark, if it may count."""
     ordered = in_order(attempts)
+    if waits_for_all and (unread := [each for each in ordered if each.fault]):
+        return Counted(unread[-1])
     if not ordered or ordered[-1].fault:
         return Counted(ordered[-1] if ordered else None)
     readable = [each for each in ordered if each.work]
@@ -40,6 +44,38 @@ def counted(attempts: Sequence[Attempt]) -> Counted:
         first = next(each for each in readable if each.time and each.code == last.code)
         last = replace(last, time=first.time, late=first.late) if _precedes(first, last) else last
     return Counted(last, bool(rivals), doubts)
+
+
+class Worth(NamedTuple):
+    """Of one attempt, after the late penalty."""
+
+    score: float
+    at_most: float  # if a person gave full marks wherever the verdict asks for one
+    is_late: bool
+
+
+def contenders(attempts: Sequence[Attempt]) -> list[Attempt]:
+    """Those among which the best is chosen, the latest last. None while one waits to be read."""
+    ordered = in_order(attempts)
+    return [] if any(each.fault for each in ordered) else [each for each in ordered if each.work]
+
+
+def best(attempts: Sequence[Attempt], worths: Sequence[Worth]) -> Counted:
+    """Given the worth of each contender. Of equals, one that is on time, and then the latest."""
+    rated = list(zip(contenders(attempts), worths, strict=True))
+    chosen, worth = max(reversed(rated), key=lambda each: (each[1].score, not each[1].is_late))
+    others = [(each, its) for each, its in rated if each.code != chosen.code]
+    doubts = [
+        f"The attempt of {each.time or each.site} earns {its.score:g}, but needs a person, and "
+        f"might earn more than the {worth.score:g} of this one."
+        for each, its in others
+        if its.at_most > worth.score
+    ]
+    if not (last := in_order(attempts)[-1]).work:
+        doubts.append(f"The last attempt is unreadable, so it cannot be the best. {last.problem}")
+    if not chosen.time and any(each.time for each, _ in others):
+        doubts.append(f"The best attempt, from {chosen.site}, has no time, so it cannot be late.")
+    return Counted(chosen, doubts={"": " ".join(doubts)} if doubts else {})
 
 
 def in_order(attempts: Sequence[Attempt]) -> list[Attempt]:

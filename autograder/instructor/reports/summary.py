@@ -38,7 +38,7 @@ class Update:
     unlisted: list[str]  # those who are on no roster, if there is one
     other_ids: dict[str, list[str]]  # that a student may have in other assignments
     uploads: list[Path]
-    upload_notes: list[str]
+    notes: list[str]  # on extensions and uploads
     counting: dict[str, Attempt | None]  # by student, the attempt that counts
 
 
@@ -83,7 +83,7 @@ def news(update: Update) -> Iterator[str]:
     if len(flagged) > _LISTED:
         yield f"The class page lists {len(flagged) - _LISTED} more like these."
     yield from _cautions(update)
-    yield from update.upload_notes
+    yield from update.notes
 
 
 def _moves(update: Update) -> Iterator[str]:
@@ -96,7 +96,8 @@ def _moves(update: Update) -> Iterator[str]:
         f"{update.graded} graded anew in this run. "
         f"Marks: {new} new, {len(rose)} rose, {len(fell)} fell."
     )
-    yield from (f"  fell: {each.label}, {_change(each, before)}" for each in fell)
+    for verb, moved in ("rose", rose), ("fell", fell):
+        yield from (f"  {verb}: {each.label}, {_change(each, before)}" for each in moved)
 
 
 def _cautions(update: Update) -> Iterator[str]:

@@ -16,7 +16,9 @@ from autograder.instructor.course_folder.frozen import GRADING, files_in
 from autograder.instructor.reports.pages import explain
 from autograder.instructor.templates import render
 from autograder.instructor.zips.handout import grader_files
+from autograder.pricing import withheld
 from autograder.submission import list_files, read_files
+from autograder.terminal import format_verdict
 from autograder.worker.confinement import why_unavailable
 
 
@@ -29,7 +31,7 @@ def write_zip(released: Released, *, confined: bool) -> Path:
             script = zipfile.ZipInfo(name)
             script.create_system, script.external_attr = 3, (stat.S_IFREG | 0o755) << 16  # Unix
             archive.writestr(script, render(f"{name}.j2", confined=confined))
-        for name, data in grader_files(released):
+        for name, data in grader_files(released, whole=True):
             archive.writestr(name, data)
         for file in private:
             archive.write(file, file.relative_to(released.layout.root))
@@ -52,21 +54,29 @@ def results(root: Path, *, confined: bool) -> dict[str, Any]:
     except WorkbookError as error:
         return _unmarked(f"Your submission could not be read. {error}")
     private = released.private()
-    report = grade_submission(submission, released.exercises, private=private, confined=confined)
+    verdicts = grade_submission(
+        submission,
+        released.exercises,
+        private=private,
+        confined=confined,
+        packages=released.terms.packages,
+    )
+    report, is_exam = released.marked(verdicts), released.terms.is_exam
     tests = [
         {
             "name": result.id,
             "score": result.score,
-            "max_score": result.max_score,
+            "max_score": 0 if result.bonus else result.max_score,
             "status": "passed" if result.status == "passed" else "failed",
             "output": explain(result),
             "output_format": "text",
-            "visibility": "visible",
+            "visibility": "after_published" if is_exam else "visible",
         }
         for result in report.exercises
     ]
-    warnings = {"output": "\n".join(report.warnings), "output_format": "text"}
-    return {"score": report.score, "tests": tests, **warnings}
+    passes = [format_verdict(withheld(each)) for each in report.exercises if is_exam]
+    output = {"output": "\n".join([*passes, *report.warnings]), "output_format": "text"}
+    return {"score": report.score, "tests": tests, **output}
 
 
 def _unmarked(reason: str) -> dict[str, Any]:

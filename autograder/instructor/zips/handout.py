@@ -4,6 +4,9 @@ import io
 import json
 import zipfile
 from collections.abc import Iterator
+from dataclasses import replace
+from importlib.metadata import packages_distributions
+from typing import Any
 
 from autograder import assignment
 from autograder.book import PROJECT
@@ -11,6 +14,7 @@ from autograder.instructor.course_folder.assignment import Released
 from autograder.instructor.course_folder.files import write_file
 from autograder.instructor.course_folder.frozen import files_in
 from autograder.instructor.templates import render
+from autograder.instructor.zips.trimming import grader_for_students, lessons_for_students
 from autograder.notebook import build_notebook
 
 _NOT_FOR_STUDENTS = "\n# The students' zip has only what is above this line."
@@ -24,25 +28,47 @@ def write_handout(released: Released) -> None:
     write_file(released.output("student.zip"), content.getvalue())
 
 
-def grader_files(released: Released) -> Iterator[tuple[str, str | bytes]]:
+def _notebook(released: Released) -> dict[str, Any]:
+    book, name, exercises = released.book, released.name, released.exercises
+    preface = render("terms.md.j2", released=released)
+    return build_notebook(book, name, exercises, assignment=released.assignment, preface=preface)
+
+
+def grader_files(released: Released, *, whole: bool = False) -> Iterator[tuple[str, str | bytes]]:
     """The name and content of each file that `pip install` needs to install the frozen grader."""
-    for name, file in files_in(released.home, "autograder").items():
-        yield name, file.read_bytes()
-    for name in ("pyproject.toml", "constraints.txt"):
-        yield name, (PROJECT / name).read_bytes()
+    if whole or not released.terms.stated:  # with no file, a student can fetch any exercise
+        for name, file in files_in(released.home, "autograder").items():
+            yield name, file.read_bytes()
+    else:
+        yield from grader_for_students(released).items()
+        yield f"autograder/{assignment.INSTALLED}", _terms_at_home(released)
+    yield "pyproject.toml", _project_with(released.terms.packages)
+    yield "constraints.txt", (PROJECT / "constraints.txt").read_bytes()
     yield "Makefile", (PROJECT / "Makefile").read_text("utf-8").partition(_NOT_FOR_STUDENTS)[0]
 
 
+def _project_with(packages: list[str]) -> str:
+    """So that they are installed with the grader, at home and on Gradescope."""
+    sources = packages_distributions() if packages else {}
+    names = dict.fromkeys(name for package in packages for name in sources.get(package, ()))
+    start, lines = "\ndependencies = [\n", "".join(f'    "{name}",\n' for name in names)
+    return (PROJECT / "pyproject.toml").read_text("utf-8").replace(start, start + lines)
+
+
+def _terms_at_home(released: Released) -> str:
+    whole = released.assignment
+    return (replace(whole, prices={}) if whole.is_exam else whole).to_text()
+
+
 def _assignment_files(released: Released) -> Iterator[tuple[str, str | bytes]]:
-    name, book, exercises = released.name, released.book, released.exercises
-    with_earlier = book.with_prerequisites(exercises)  # their stubs are imported, though not graded
-    earlier = [exercise for exercise in with_earlier if exercise not in exercises]
-    yield "README.md", render("README.md.j2", name=name, exercises=exercises, earlier=earlier)
-    yield assignment.FILE, assignment.Assignment(name, released.selection).to_text()
-    yield f"{name}.ipynb", json.dumps(build_notebook(book, name, exercises), indent=1)
-    for exercise in with_earlier:
+    name, exercises = released.name, released.exercises
+    earlier = [exercise for exercise in released.needed if exercise not in exercises]
+    readme = render(
+        "README.md.j2", released=released, name=name, exercises=exercises, earlier=earlier
+    )
+    yield "README.md", readme
+    yield assignment.FILE, _terms_at_home(released)
+    yield f"{name}.ipynb", json.dumps(_notebook(released), indent=1)
+    for exercise in released.needed:
         yield f"exercises/{exercise.path}", exercise.stub
-    lessons = ("exercises/README.md", *(f"exercises/{each.chapter}/" for each in with_earlier))
-    for path, file in files_in(released.home, "exercises").items():
-        if path.startswith(lessons):
-            yield path, file.read_bytes()
+    yield from lessons_for_students(released).items()

@@ -1,0 +1,51 @@
+"""What is left in a zip must still grade by itself."""
+
+import subprocess
+import sys
+import zipfile
+from dataclasses import replace
+
+import pytest
+
+from autograder import WorkbookError
+from autograder.instructor.course_folder.assignment import Released
+from autograder.instructor.course_folder.config import layout_of, open_course
+from autograder.instructor.course_folder.terms import Terms
+from autograder.instructor.zips.handout import write_handout
+from autograder.instructor.zips.trimming import require_no_public_mistakes
+from tests.instructor.classroom import solution
+
+
+@pytest.fixture
+def exam(folder):
+    """Its checks import those of an exercise that it does not need."""
+    terms = Terms(feedback="verdicts", points={"multi_head_attention": 3}, stated=["name"])
+    released = Released.load(layout_of(open_course(folder)), None)
+    return replace(released, selection=["multi_head_attention"], terms=terms)
+
+
+def test_an_exams_grader_works_where_it_is_installed_and_not_unpacked(exam, tmp_path):
+    write_handout(exam)
+    with zipfile.ZipFile(exam.output("student.zip")) as archive:
+        archive.extractall(installed := tmp_path / "installed")
+    (answers := tmp_path / "answers").mkdir()
+    for each in exam.needed:
+        (answers / f"{each.id}.py").write_text(solution(each.id), "utf-8")
+    program = f"""
+import pathlib, sys
+sys.path.insert(0, {str(installed)!r})
+from autograder import grade
+print(grade(".", ["multi_head_attention"]).score)
+pathlib.Path("merge_heads.py").write_text("def merge_heads(x): return undefined")
+print(grade(".", ["merge_heads"]).exercises[0].failures[0].message)
+"""
+    shown = subprocess.check_output([sys.executable, "-c", program], cwd=answers, text=True)
+    assert shown.startswith("3.0\nIn this exam")
+
+
+def test_an_exam_refuses_checks_that_hold_their_mistakes(exam):
+    require_no_public_mistakes(exam.needed, exam.home)
+    with exam.book["causal_mask"].checks.open("a") as file:
+        file.write("\nclass TestOld:\n    mistakes = {}\n")
+    with pytest.raises(WorkbookError, match="test_causal_mask.py lists its `mistakes`"):
+        require_no_public_mistakes(exam.needed, exam.home)
