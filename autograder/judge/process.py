@@ -16,19 +16,21 @@ import psutil
 from autograder.book import load_book
 from autograder.errors import WorkbookError
 from autograder.submission import Submission
-from autograder.worker.process import start_server
+from autograder.worker.process import CAN_FORK, fork_server, make_ahead
 
 _leaving = threading.Lock()
 
 
 def main() -> None:
     # Move the caller's pipes aside before any child can inherit them.
-    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "w")
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
+    fork_server(requests, replies)  # before any check is imported, or any job is read
     # In a thread, since this one may be interrupted while it holds a lock.
     signal.signal(signal.SIGTERM, lambda *_: threading.Thread(target=_leave).start())
-    start_server()  # it imports torch while this process does
+    if not CAN_FORK:
+        make_ahead()  # they import torch while this process does
     jobs: queue.Queue[bytes] = queue.Queue()
     threading.Thread(target=_listen, args=(requests, jobs), daemon=True).start()
 
@@ -39,7 +41,9 @@ def main() -> None:
     gc.freeze()
     gc.enable()
     while True:
-        print(json.dumps(_reply_to(json.loads(jobs.get())), default=vars), file=replies, flush=True)
+        reply = json.dumps(_reply_to(json.loads(jobs.get())), default=vars)
+        replies.write(f"{reply}\n".encode())
+        replies.flush()
 
 
 def _reply_to(job: dict[str, Any]) -> dict[str, Any]:
@@ -69,7 +73,7 @@ def _leave() -> None:
     """End this process, with nothing left running."""
     _leaving.acquire()
     try:
-        for child in psutil.Process().children():  # a server that still imports hears no cue
+        for child in psutil.Process().children():  # one that still imports torch hears no cue
             child.kill()
         atexit._run_exitfuncs()
     finally:

@@ -2,7 +2,8 @@
 
 import os
 
-CRASH_LOG = "crash.log"  # in its scratch folder
+# In a worker's scratch folder. The second is a signal, for Windows, which has none.
+CRASH_LOG, OVERDUE = "crash.log", "overdue"
 
 ENVIRONMENT = {
     # One thread is fastest on small tensors, and a fork after threaded work can hang.

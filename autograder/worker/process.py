@@ -1,4 +1,4 @@
-"""A worker's process, seen from the judge: forked by the standard library's server, and timed."""
+"""A worker's process, seen from the judge: made ahead of its use, and timed."""
 
 import atexit
 import multiprocessing
@@ -6,33 +6,36 @@ import os
 import shutil
 import signal
 import socket
+import sys
 import tempfile
 import threading
 import time
+from collections import defaultdict, deque
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import psutil
 
-from autograder.worker.environment import CRASH_LOG, ENVIRONMENT
+from autograder.worker.environment import CRASH_LOG, ENVIRONMENT, OVERDUE
+from autograder.worker.server import Server, work
 
-CAN_FORK = hasattr(os, "fork") and not os.environ.get("AUTOGRADER_NO_FORK")
+# On macOS, the fork of a process that has loaded torch often dies in its first backward pass.
+CAN_FORK = sys.platform == "linux" and not os.environ.get("AUTOGRADER_NO_FORK")
 MAX_REPLY_BYTES = 64 * 2**20
 _TICK = 0.1
+# Where each worker imports torch, several do so at once.
+_MADE_AHEAD = 1 if CAN_FORK else max(1, min(4, (os.cpu_count() or 1) // 2))
 
-_context: Any = multiprocessing.get_context("forkserver" if CAN_FORK else "spawn")
+_server: Server | None = None
 _running: set["Process"] = set()
 _starter = ThreadPoolExecutor(1)
-_spares: dict[tuple[bool, bool], "Future[Process]"] = {}
+_spares: defaultdict[tuple[bool, bool], deque["Future[Process]"]] = defaultdict(deque)
 
 
 class Process:
     def __init__(self, confined: bool, cuda: bool) -> None:
-        from autograder.worker.serving import serve  # imports torch, which `start_server` must not
-
-        start_server()
         self.spent = 0.0  # seconds of computing or sleeping; waiting for a busy machine is free
         self.overdue = False
         self._deadline: float | None = None
@@ -40,15 +43,17 @@ class Process:
         self._scratch = Path(tempfile.mkdtemp(prefix="autograder-"))
         # Opened before the worker runs, which could put anything in the file's place.
         self._crash_log = (self._scratch / CRASH_LOG).open("w+b")
-        self._connection, theirs = _context.Pipe()
+        self._connection, theirs = multiprocessing.Pipe()
         with theirs:
-            arguments = (theirs, self._scratch, confined, cuda)
-            self._handle = _context.Process(target=serve, args=arguments, daemon=True)
-            self._handle.start()
+            self._handle = _launch(theirs, self._scratch, confined, cuda)
         _running.add(self)
 
     def greet(self, message: bytes) -> bytes:
         """Send the first message, and start the clock once it is answered."""
+        while not self._connection.poll(_TICK):
+            if self._handle.exitcode is not None:
+                raise EOFError(f"it ended at its start, with status {self._handle.exitcode}")
+        self._connection.recv_bytes()
         self._connection.send_bytes(message)
         reply = self._connection.recv_bytes(MAX_REPLY_BYTES)
         threading.Thread(target=self._keep_time, daemon=True).start()
@@ -89,41 +94,61 @@ class Process:
         self._handle.kill()
 
     def _keep_time(self) -> None:
-        with suppress(psutil.Error):
+        with suppress(psutil.Error, OSError):
             process = psutil.Process(self._handle.pid)
             computed = sum(process.cpu_times()[:2])
             while not self.overdue and not self._closed.wait(_TICK):
                 before, computed = computed, sum(process.cpu_times()[:2])
                 if (deadline := self._deadline) is not None:
-                    asleep = process.status() not in ("running", "disk-sleep")
-                    # The last is for a system that does not tell who is asleep.
-                    self.spent += max(computed - before, _TICK if asleep else _TICK / 30)
+                    # Other systems call a sleeping process running, and so may a sandbox.
+                    is_ready = psutil.LINUX and process.status() in ("running", "disk-sleep")
+                    self.spent += max(computed - before, _TICK / 30 if is_ready else _TICK)
                     self.overdue = self.spent > deadline
-            if self.overdue and os.name == "posix":
-                process.send_signal(signal.SIGABRT)  # makes it log the line that it is on
-                time.sleep(2 * _TICK)
+            if self.overdue:  # have it log the line that it is on
+                if sys.platform == "win32":
+                    (self._scratch / OVERDUE).touch()
+                else:
+                    process.send_signal(signal.SIGUSR1)
+                time.sleep(3 * _TICK)
         if not self._closed.is_set():
             self._kill()
 
 
-def start_server() -> None:
-    """Start the process that imports torch and forks the workers. It holds nothing else."""
-    os.environ.update(ENVIRONMENT)
+def fork_server(*not_for_it: BinaryIO) -> None:
+    """Make the server a copy of this process, which must hold nothing private yet."""
+    global _server
     if CAN_FORK:
-        from multiprocessing import forkserver
+        import autograder.worker.preload  # noqa: F401
 
-        forkserver.set_forkserver_preload(["autograder.worker.preload"])
-        usual = tempfile.gettempdir()
-        tempfile.tempdir = usual if len(usual) < 64 else "/tmp"  # a socket's path must be short
-        forkserver.ensure_running()
-        tempfile.tempdir = usual
+        _server = Server("fork", *not_for_it)
+
+
+def make_ahead(confined: bool = False, cuda: bool = False) -> None:
+    while len(spares := _spares[confined, cuda]) < _MADE_AHEAD:
+        spares.append(_starter.submit(Process, confined, cuda))
 
 
 def new_process(confined: bool, cuda: bool) -> Process:
     """One that nobody has used. The next of its kind gets ready while this one works."""
-    spare = _spares.pop((confined, cuda), None)
-    _spares[confined, cuda] = _starter.submit(Process, confined, cuda)
-    return spare.result() if spare else new_process(confined, cuda)
+    make_ahead(confined, cuda)
+    spare = _spares[confined, cuda].popleft()
+    make_ahead(confined, cuda)
+    return spare.result()
+
+
+def _launch(*arguments: Any) -> Any:
+    global _server
+    os.environ.update(ENVIRONMENT)
+    if not CAN_FORK:
+        handle = multiprocessing.get_context("spawn").Process(target=work, args=arguments)
+        handle.daemon = True
+        handle.start()
+        return handle
+    if _server:
+        with suppress(EOFError, OSError):  # it has been killed
+            return _server.fork(*arguments)
+    _server = Server("spawn")  # by now, this process may hold what no worker must
+    return _server.fork(*arguments)
 
 
 @atexit.register

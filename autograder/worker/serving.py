@@ -5,6 +5,7 @@ import io
 import multiprocessing
 import os
 import pickle
+import signal
 import sys
 import tempfile
 import threading
@@ -17,7 +18,7 @@ import psutil
 import torch
 
 from autograder.worker import confinement, device, wire
-from autograder.worker.environment import CRASH_LOG
+from autograder.worker.environment import CRASH_LOG, OVERDUE
 from autograder.worker.probing import Prober
 
 EXTRA_MEMORY = 2 * 2**30
@@ -61,17 +62,22 @@ def _shut_in(connection: Connection, scratch: Path, confined: bool, cuda: bool) 
     sys.stdin = io.StringIO()
     os.chdir(scratch)
     tempfile.tempdir = str(scratch)
-    faulthandler.enable(os.open(CRASH_LOG, os.O_WRONLY), all_threads=False)
+    faulthandler.enable(log := os.open(CRASH_LOG, os.O_WRONLY), all_threads=False)
+    if sys.platform != "win32":  # not SIGABRT, for which macOS shows a crash dialog
+        faulthandler.register(signal.SIGUSR1, log, all_threads=False)
     if sys.platform == "linux":
         _limit_resources(cuda)
     if confined:
         confinement.confine(scratch, cuda=cuda)
 
-    def leave_with_judge() -> None:
-        judge.join()
+    def follow_judge() -> None:
+        while judge.is_alive():
+            judge.join(0.1 if sys.platform == "win32" else None)
+            if (scratch / OVERDUE).exists():
+                faulthandler.dump_traceback(log)
         os._exit(0)
 
-    threading.Thread(target=leave_with_judge, daemon=True).start()  # last: it is confined too
+    threading.Thread(target=follow_judge, daemon=True).start()  # last: it is confined too
 
 
 def _limit_resources(cuda: bool) -> None:

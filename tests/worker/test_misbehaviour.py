@@ -46,7 +46,7 @@ def short_time_limit():
         ("while True: pass", "endless loop", 3),
         ("time.sleep(1000)", "endless loop", 3),
         ("while True:\n try: time.sleep(1)\n except BaseException: pass", "endless loop", 4),
-        ("signal.signal(signal.SIGABRT, signal.SIG_IGN)\n10**10**9", "endless loop", None),
+        ("signal.signal(signal.SIGUSR1, signal.SIG_IGN)\n10**10**9", "endless loop", None),
         ("input()", "waits for input()", 3),
         ("sys.exit(0)", "ends the program", 3),
         ("os._exit(0)", "ended the program (status 0)", None),
