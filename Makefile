@@ -14,16 +14,9 @@ submit: .venv/student.ok
 lab: .venv/lab.ok
 	@$(BIN)/autograder lab $(or $(ARGS),plots)
 
-$(BIN)/python:
-	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else \
-		"Python 3.11 or later is needed. Name one, as in: make PYTHON=python3.12")'
-	@$(PYTHON) -m venv .venv
-
 .PRECIOUS: .venv/%.ok
-.venv/%.ok: | $(BIN)/python
-	@echo "Installing the $* libraries into .venv. This can take a few minutes."
-	@$(BIN)/python -m pip install -c constraints.txt -e ".$(if $(filter-out student,$*),[$*])" \
-		> .venv/install.log 2>&1 || { tail -n 20 .venv/install.log; exit 1; }
+.venv/%.ok:
+	@$(PYTHON) autograder/set_up.py $*
 	@touch $@ .venv/student.ok
 
 # The students' zip has only what is above this line.

@@ -28,7 +28,10 @@ _GPU_TROUBLE = re.compile(r"out of memory|CUDA (driver )?error(?!: device-side)|
 def simulated_device() -> str:
     """Its name. Skips the check on a torch that has none."""
     if not device.AVAILABLE:
-        pytest.skip(f"torch {torch.__version__} cannot simulate a device.")
+        pytest.skip(
+            f"torch {torch.__version__} cannot simulate a device. Class grading checks more: that "
+            "no tensor is left on the CPU. Torch 2.10 or later checks that here too."
+        )
     return device.NAME
 
 
