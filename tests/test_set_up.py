@@ -85,7 +85,9 @@ def _wheel(folder, name, version):
     about = f"{name}-{version}.dist-info"
     with zipfile.ZipFile(folder / (file := f"{name}-{version}-py3-none-any.whl"), "w") as wheel:
         wheel.writestr(f"{name}.py", "")
-        wheel.writestr(f"{about}/METADATA", f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}")
+        wheel.writestr(
+            f"{about}/METADATA", f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}"
+        )
         wheel.writestr(f"{about}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true")
         wheel.writestr(f"{about}/RECORD", "")
     return file

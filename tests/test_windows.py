@@ -36,7 +36,9 @@ def windows_10():
 
 
 def grade(selection, submission, **settings):
-    return wine(PYTHON, "-m", "autograder", "grade", selection, "--submission", submission, **settings)
+    return wine(
+        PYTHON, "-m", "autograder", "grade", selection, "--submission", submission, **settings
+    )
 
 
 def test_the_core_earns_full_marks():

@@ -5,8 +5,6 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-import watchfiles
-
 from autograder import judge, terminal
 from autograder.assignment import find_assignment, find_book
 from autograder.book import Exercise
@@ -60,6 +58,8 @@ def _saves(folder: Path) -> Iterator[None]:
 
 
 def _events(folder: Path) -> Iterator[object]:
+    import watchfiles  # no other command needs it
+
     watching = partial(
         watchfiles.watch,
         watch_filter=None,

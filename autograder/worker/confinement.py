@@ -1,6 +1,7 @@
 """Shuts a worker in: Landlock says which files it may open, seccomp which system calls it may make.
 
-Both are allow-lists that bind root too, and neither can be lifted.
+Both are allow-lists that bind root too, and neither can be lifted. On Gradescope, another user's
+rights stand in for Landlock where the kernel has none.
 """
 
 import errno
@@ -12,6 +13,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from autograder.book import PACKAGE
+from autograder.worker import unprivileged
 from autograder.worker.environment import ENVIRONMENT
 
 _SYSTEM_FILES = """
@@ -42,12 +44,18 @@ def _load_libraries() -> str | None:
     if sys.platform != "linux":
         return "it takes Linux. Grade on a Linux machine, or in a Linux virtual machine."
     try:
-        import py_landlock
+        import py_landlock  # noqa: F401
         import pyseccomp  # noqa: F401
     except ImportError as error:
         return f'{error.name} is missing. Run: pip install -c constraints.txt -e ".[instructor]"'
     except (RuntimeError, OSError, AttributeError):
         return "the system's libseccomp is missing. On Debian or Ubuntu: apt install libseccomp2"
+    return None
+
+
+def _try_landlock() -> str | None:
+    import py_landlock
+
     try:
         py_landlock.get_abi_version()
     except py_landlock.LandlockError as error:
@@ -68,15 +76,16 @@ def _libraries() -> set[Path]:
 
 # Worked out on import, which the server does once for all workers.
 _MISSING = _load_libraries()
-_READABLE = _libraries()
+_NO_LANDLOCK = _MISSING or _try_landlock()
+READABLE = _libraries()
 
 
 def why_unavailable(*private: Path) -> str | None:
     """Why an answer cannot be confined here, or kept from reading the `private` paths."""
-    if _MISSING:
-        return _MISSING
+    if reason := _MISSING if unprivileged.is_on() else _NO_LANDLOCK:
+        return reason
     for path in (*private, PACKAGE.parent / "solutions", Path(tempfile.gettempdir())):
-        for library in _READABLE:
+        for library in READABLE:
             if path.exists() and path.resolve().is_relative_to(library):
                 return f"answers may read the libraries in {library}, so move {path} out of there."
     return None
@@ -84,12 +93,16 @@ def why_unavailable(*private: Path) -> str | None:
 
 def confine(scratch: Path, *, cuda: bool) -> None:
     """Confine this thread, and those that it starts, for good."""
-    if _MISSING:
-        raise OSError(_MISSING)
+    as_nobody = unprivileged.is_on()
+    if reason := _MISSING if as_nobody else _NO_LANDLOCK:
+        raise OSError(reason)
     kept = {name: value for name, value in os.environ.items() if name.startswith("CUDA_")}
     os.environ.clear()
     os.environ.update(ENVIRONMENT, **kept, HOME=str(scratch), TMPDIR=str(scratch), USER="student")
-    _restrict_files(scratch, cuda)
+    if not _NO_LANDLOCK:
+        _restrict_files(scratch, cuda)
+    if as_nobody:
+        unprivileged.become_nobody(scratch)
     _restrict_calls(cuda)
 
 
@@ -97,7 +110,7 @@ def _restrict_files(scratch: Path, cuda: bool) -> None:
     from py_landlock import AccessFs, Landlock
 
     rules = Landlock(strict=False)  # what an older Landlock lacks, the filter below makes up for
-    for path in filter(os.path.exists, (*_READABLE, *(_CUDA_FILES.split() if cuda else ()))):
+    for path in filter(os.path.exists, (*READABLE, *(_CUDA_FILES.split() if cuda else ()))):
         listing = AccessFs.READ_DIR if os.path.isdir(path) else AccessFs(0)
         rules.add_path_rule(path, access=AccessFs.READ_FILE | listing)
     use = AccessFs.READ_FILE | AccessFs.WRITE_FILE

@@ -167,7 +167,7 @@ def test_the_filter_makes_up_for_the_oldest_landlock(private, bystander):
 import os, pathlib, socket, py_landlock.landlock
 from autograder.worker import confinement
 py_landlock.landlock.get_abi_version = lambda: 1
-confinement._READABLE.add(pathlib.Path('{private}'))
+confinement.READABLE.add(pathlib.Path('{private}'))
 os.mkdir('scratch')
 confinement.confine(pathlib.Path('scratch'), cuda=False)
 for attempt in (

@@ -19,7 +19,8 @@ from autograder.instructor.zips.handout import grader_files
 from autograder.pricing import withheld
 from autograder.submission import list_files, read_files
 from autograder.terminal import format_verdict
-from autograder.worker.confinement import why_unavailable
+from autograder.worker import unprivileged
+from autograder.worker.confinement import READABLE, why_unavailable
 
 
 def write_zip(released: Released, *, confined: bool) -> Path:
@@ -42,17 +43,13 @@ def write_zip(released: Released, *, confined: bool) -> Path:
 def results(root: Path, *, confined: bool) -> dict[str, Any]:
     """What results.json holds, for the folders that Gradescope lays out under `root`."""
     released = Released.load(Layout(root / "source", "", {}), None)
-    if confined and (reason := why_unavailable(released.home)):
-        return _unmarked(
-            f"Nothing was graded, through no fault of yours: please tell your instructor.\n\n"
-            f"Students' code cannot be confined here: {reason}\nUnconfined, it can read the "
-            "solutions and write its own score. To accept that, make the zip again with: "
-            "autograder release --gradescope --unconfined"
-        )
+    if confined:
+        _require_confinement(root, released)
     try:
         submission = read_files(released.book, list_files(root / "submission"))
     except WorkbookError as error:
-        return _unmarked(f"Your submission could not be read. {error}")
+        output = f"Your submission could not be read. {error}"
+        return {"score": 0, "output": output, "output_format": "text"}
     private = released.private()
     verdicts = grade_submission(
         submission,
@@ -79,11 +76,21 @@ def results(root: Path, *, confined: bool) -> dict[str, Any]:
     return {"score": report.score, "tests": tests, **output}
 
 
-def _unmarked(reason: str) -> dict[str, Any]:
-    return {"score": 0, "output": reason, "output_format": "text"}
+def _require_confinement(root: Path, released: Released) -> None:
+    no_other_user = unprivileged.switch_on(READABLE, [released.home, root / "results"])
+    if reason := why_unavailable(released.home):
+        raise WorkbookError(
+            f"Students' code cannot be confined here: {reason}\n"
+            + (f"Nor can it run unprivileged: {no_other_user}\n" if no_other_user else "")
+            + "Unconfined, it can read the solutions and write its own score. To accept that, "
+            "make the zip again with: autograder release --gradescope --unconfined"
+        )
 
 
 if __name__ == "__main__":
     root = Path(sys.argv[1])
-    outcome = results(root, confined="--unconfined" not in sys.argv)
+    try:
+        outcome = results(root, confined="--unconfined" not in sys.argv)
+    except WorkbookError as error:  # with no results, Gradescope reports that the grader failed
+        sys.exit(f"Nothing was graded, through no fault of the student's.\n{error}")
     write_file(root / "results/results.json", json.dumps(outcome))
