@@ -13,6 +13,13 @@ from tools import BOOK
 
 CORE = BOOK.select(["core"])
 STUDENTS = 100
+NEW_TERMS = """
+name = "workbook"
+due = 2030-10-11T00:00:00Z
+late_penalty = 5
+exercises = { core = 7, layer_norm = 20 }
+prices.layer_norm.sample_variance = 1
+"""
 # What a hand-made notebook asks: one comparison for each exercise.
 ASSERTS = {
     "one_hot_embedding": "w, i = torch.randn(5, 3), torch.tensor([4, 0])\n"
@@ -71,6 +78,22 @@ def run_attempts(folder: Path, largest: int) -> None:
             row(
                 label, f"{figure:.3f} {unit}", figure / base, f"of that at {STUDENTS}; at most 1.2×"
             )
+        taken, cpu = _marking_anew(folder / str(size))
+        target = "of its CPU time; under a minute for 1,000"
+        row("    new prices, points and dates, the class", f"{taken:.1f} s", taken / cpu, target)
+
+
+def _marking_anew(folder: Path) -> tuple[float, float]:
+    """The seconds that `grade-class` takes, by the clock and of CPU, when every mark moves."""
+    course, cache = ("--course", folder / "course"), folder / "course/private/workbook/cache"
+    (file := folder / "workbook.toml").write_text(NEW_TERMS)
+    verdicts = {path: path.stat().st_mtime_ns for path in cache.iterdir()}
+    seconds("autograder", "release", "--from", file, *course)
+    started = _cpu_seconds()
+    taken = seconds("autograder", "grade-class", *course)
+    if verdicts != {path: path.stat().st_mtime_ns for path in cache.iterdir()}:
+        raise SystemExit("A change of terms ran answers again.")
+    return taken, _cpu_seconds() - started
 
 
 def _resubmitting(folder: Path, size: int) -> tuple[float, float, float]:

@@ -24,18 +24,18 @@ def edited(id, *changes):
 
 
 UNBIASED = ("centred.square().mean(", "centred.var(")
-# Right in shape and wrong in a way that no one has listed, but only on wider inputs.
-ODD_WHEN_WIDE = """
+ODD = """
 _Usual = LayerNorm1d
 class LayerNorm1d(_Usual):
     def forward(self, x):
         y = super().forward(x)
-        return y.sin() if x.dim() == 3 and x.shape[-1] > 3 else y
+        return y.sin() if {} else y
 """
 CLASS = [
     {"layer_norm": edited("layer_norm", *UNBIASED)},
     {"layer_norm": edited("layer_norm", *UNBIASED, " + self.beta", "")},
-    {"layer_norm": edited("layer_norm", *UNBIASED) + ODD_WHEN_WIDE},
+    {"layer_norm": edited("layer_norm", *UNBIASED) + ODD.format("x.dim() in (1, 4)")},
+    {"layer_norm": f"```python\n{edited('layer_norm')}{ODD.format(True)}```\n"},
     {
         "scaled_attention": BOOK["scaled_attention"].stub,
         "causal_mask": edited("causal_mask"),
@@ -81,9 +81,15 @@ def test_a_verdict_marked_at_other_prices_is_a_fresh_grading_at_them(stored, cos
     assert fresh == [facts(Assignment(prices=prices).marked(each, BOOK)) for each in stored]
     assert fresh == [facts(Assignment().marked(each, book)) for each in stored]  # the book's own
     assert all(each.exercises[0].mistakes for each in stored)
-    assert stored[3].exercises[0].replaced and stored[3].exercises[0].runner_up
-    capped = stored[2].exercises[0]
-    assert capped.mistakes and capped.limit == 4 < capped.left
+    assert stored[2].exercises[0].other_cost and stored[4].exercises[0].runner_up
+
+
+@pytest.mark.parametrize(("cost", "score"), [(0, 4), (1.5, 4), (3, 3), (8, 0)])
+def test_a_price_bites_only_below_the_cap(stored, cost, score):
+    [capped] = stored[3].exercises
+    assert (capped.left, capped.limit, capped.score) == (6, 4, 4)
+    marked = Assignment(prices={"layer_norm": {"code_fence": cost}}).marked(stored[3], BOOK)
+    assert marked.score == score
 
 
 def test_prices_decide_which_of_two_runs_counts():

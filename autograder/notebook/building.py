@@ -33,6 +33,8 @@ import importlib.metadata
 import os
 import subprocess
 import sys
+import tempfile
+import zipfile
 
 if not list(importlib.metadata.distributions(name="transformer-workbook")):
     grader = "." if os.path.exists("autograder/course.toml") else {archive!r}
@@ -40,6 +42,9 @@ if not list(importlib.metadata.distributions(name="transformer-workbook")):
     pip = [sys.executable, "-m", "pip", "install", "--quiet", os.path.abspath(grader)]
     print(subprocess.run(pip, capture_output=True, text=True).stderr, end="")
     importlib.invalidate_caches()
+elif os.path.exists({archive!r}) and not os.path.exists("autograder/course.toml"):
+    sys.path.insert(0, tempfile.mkdtemp())  # the installed grader may be another assignment's
+    zipfile.ZipFile({archive!r}).extractall(sys.path[0])
 
 from autograder.notebook import connect
 

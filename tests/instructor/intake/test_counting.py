@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 from autograder.instructor.course_folder.record import Attempt
-from autograder.instructor.intake.counting import counted
+from autograder.instructor.intake.counting import Worth, best, contenders, counted
 
 
 def attempts(*rows):
@@ -47,3 +47,20 @@ def test_the_same_code_handed_in_again_is_no_later():
 def test_an_undated_attempt_that_displaces_a_dated_one_goes_to_a_person():
     found = counted(attempts(("a", {"time": "2031"}), ("b", {})))
     assert found.attempt.code == "b" and "in place of one dated 2031" in found.doubts[""]
+
+
+def test_of_equally_good_attempts_the_latest_that_is_on_time_is_the_best():
+    three = attempts(*((code, {"time": f"203{n}"}) for n, code in enumerate("abc")))
+    chosen = best(three, [Worth(8, 8, False), Worth(8, 8, False), Worth(8, 8, True)])
+    assert (chosen.attempt.code, chosen.doubts) == ("b", {})
+
+
+def test_an_attempt_that_a_person_might_make_the_best_is_flagged():
+    two = attempts(("a", {"time": "2030"}), ("b", {"time": "2031"}))
+    chosen = best(two, [Worth(0, 10, False), Worth(8, 8, False)])
+    assert chosen.attempt.code == "b" and "attempt of 2030 earns 0" in chosen.doubts[""]
+
+
+def test_no_attempt_is_the_best_while_one_waits_to_be_read():
+    two = attempts(("", {"time": "2030", "fault": "Disk full."}), ("b", {"time": "2031"}))
+    assert not contenders(two) and counted(two, waits_for_all=True).attempt.fault

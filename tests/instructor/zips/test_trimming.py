@@ -1,5 +1,8 @@
 """What is left in a zip must still grade by itself."""
 
+import json
+import os
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -24,22 +27,26 @@ def exam(folder):
     return replace(released, selection=["multi_head_attention"], terms=terms)
 
 
-def test_an_exams_grader_works_where_it_is_installed_and_not_unpacked(exam, tmp_path):
+def test_an_exams_notebook_uses_the_zip_beside_it_and_not_the_installed_grader(exam, tmp_path):
     write_handout(exam)
     with zipfile.ZipFile(exam.output("student.zip")) as archive:
-        archive.extractall(installed := tmp_path / "installed")
+        setup = json.loads(archive.read("workbook.ipynb"))["cells"][1]["source"]
     (answers := tmp_path / "answers").mkdir()
+    shutil.copy(exam.output("student.zip"), tmp_path)
     for each in exam.needed:
         (answers / f"{each.id}.py").write_text(solution(each.id), "utf-8")
     program = f"""
-import pathlib, sys
-sys.path.insert(0, {str(installed)!r})
+{setup.removesuffix("connect()")}
+import pathlib
 from autograder import grade
-print(grade(".", ["multi_head_attention"]).score)
-pathlib.Path("merge_heads.py").write_text("def merge_heads(x): return undefined")
-print(grade(".", ["merge_heads"]).exercises[0].failures[0].message)
+print(grade("answers", ["multi_head_attention"]).score)
+pathlib.Path("answers/merge_heads.py").write_text("def merge_heads(x): return undefined")
+print(grade("answers", ["merge_heads"]).exercises[0].failures[0].message)
 """
-    shown = subprocess.check_output([sys.executable, "-c", program], cwd=answers, text=True)
+    env = os.environ | {"TMPDIR": str(tmp_path)}
+    shown = subprocess.check_output(
+        [sys.executable, "-c", program], cwd=tmp_path, env=env, text=True
+    )
     assert shown.startswith("3.0\nIn this exam")
 
 
