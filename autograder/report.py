@@ -52,9 +52,8 @@ class Behaviour:
 class Workings:
     """What only an instructor may read of a verdict."""
 
-    failures: list[CheckResult]  # in full. `named`: the known mistakes account for it
+    failures: list[CheckResult]  # in full, hidden ones too
     shares: dict[str, float]  # out of 10, for each clause that is charged
-    limit: float  # the most that the answer may earn, whatever its shares come to
 
 
 @dataclass

@@ -7,7 +7,7 @@ import sys
 import textwrap
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import groupby
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from rich.text import Text
 from autograder.book import Book
 from autograder.report import CheckResult, ExerciseResult, Mistake, Report
 
+Wrap = Callable[[str, int], str]  # a text and its indent, to lines
 WIDTH = 80
 _CAUSES_IN_FULL = 3
 _MARKS = {"passed": "✓", "failed": "✗", "not_started": "·"}
@@ -76,7 +77,7 @@ def wrap(text: str, indent: int = 0) -> str:
     return "\n".join(margin + line if "  " in line else wrapper.fill(line) for line in lines)
 
 
-def format_exercise(result: ExerciseResult) -> str:
+def format_exercise(result: ExerciseResult, wrap: Wrap = wrap) -> str:
     """One exercise's verdict and what to do about it, as plain text."""
     lines = [_headline(result)]
     if result.status == "not_started" or (result.is_withheld and not result.blocked_by):
@@ -85,17 +86,17 @@ def format_exercise(result: ExerciseResult) -> str:
         replaced = _listed(result.replaced)
         lines.append(wrap(f"Graded with the solution in place of your {replaced}.", 2))
         lines += [wrap(f"Fails: {_name(check)}", 2) for check in result.failures]
-        lines += _priced(result.mistakes)
+        lines += _priced(result.mistakes, wrap)
     elif result.blocked_by:
         lines.append(wrap(f"Fix {_listed(result.blocked_by)} first: this answer builds on it.", 2))
     else:
-        lines += _explained(result)
+        lines += _explained(result, wrap)
     return "\n".join(lines)
 
 
 def format_report(report: Report, book: Book) -> str:
     """Every exercise's verdict, with those that need no explanation kept short, and the total."""
-    missing = [result for result in report.exercises if _is_missing(result)]
+    missing = [result for result in report.exercises if is_missing(result)]
     summed_up = missing if len(missing) > 1 else []
     blocks, waiting = [], []
     for result in report.exercises:
@@ -148,7 +149,7 @@ def _headline(result: ExerciseResult) -> str:
     return f"{line}   {path}" if len(line) + 3 + len(path) <= WIDTH else f"{line}\n  {path}"
 
 
-def _explained(result: ExerciseResult) -> list[str]:
+def _explained(result: ExerciseResult, wrap: Wrap) -> list[str]:
     """The known mistakes under one input that shows them, and then each other cause once."""
     by_cause: dict[str, list[CheckResult]] = {}
     for check in result.failures:
@@ -157,7 +158,7 @@ def _explained(result: ExerciseResult) -> list[str]:
     for cause in [c for c in by_cause if any(each.message in c for each in result.mistakes)]:
         first, *_ = by_cause.pop(cause)
         lines += [wrap(_name(first), 2), wrap(first.message.replace(cause, "").strip(), 4)]
-    lines = [line for line in lines if line.strip()] + _priced(result.mistakes)
+    lines = [line for line in lines if line.strip()] + _priced(result.mistakes, wrap)
     if result.mistakes and by_cause:
         lines.append(f"  What else fails costs {_points(result.other_cost)}:")
     for number, (first, *alike) in enumerate(by_cause.values()):
@@ -173,7 +174,7 @@ def _explained(result: ExerciseResult) -> list[str]:
     return lines
 
 
-def _priced(mistakes: list[Mistake]) -> list[str]:
+def _priced(mistakes: list[Mistake], wrap: Wrap) -> list[str]:
     lines = [f"  {counted(len(mistakes), 'mistake').capitalize()}:"] if mistakes else []
     for each in mistakes:
         cost = f"    −{_points(each.cost)}".ljust(10)
@@ -190,7 +191,7 @@ def _reasons_to_skip(report: Report) -> Counter[str]:
     )
 
 
-def _is_missing(result: ExerciseResult) -> bool:
+def is_missing(result: ExerciseResult) -> bool:
     return any(check.message.startswith(f"{result.id}.py is missing") for check in result.failures)
 
 

@@ -8,6 +8,7 @@ prices.py       the command `prices`, and the check of a file's prices
 freezing.py     chooses what it freezes
 changes.py      says what releasing again changes
 grade_class.py  the command `grade-class`
+explaining.py   the command `explain`
 plugins.py      has nbgrader's own commands use this grader
 buttons/        what each of those then does
 updating.py     what all go through: from the record to verdicts, marks and every output

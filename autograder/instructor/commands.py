@@ -128,6 +128,25 @@ def grade_class(
         raise typer.Exit(1)
 
 
+@app.command(rich_help_panel=PANEL)
+def explain(
+    student: Annotated[str, Argument(help="Their id, as in the CSV of grades.")],
+    exercise: Annotated[str, Argument(help="The exercise's id.")],
+    name: Annotated[
+        str | None, Option(help="The assignment. Default: the only one, or workbook.")
+    ] = None,
+    folder: CourseFolder = Path("course"),
+    unconfined: Annotated[
+        bool, Option("--unconfined", help="Run the answer without confining it.")
+    ] = False,
+) -> None:
+    """Answer an appeal: every failure in full, hidden ones too, and how the mark adds up."""
+    _prepare_nbgrader()
+    from autograder.instructor.explaining import explain
+
+    terminal.show(explain(student, exercise, folder, name, confined=not unconfined))
+
+
 def _prepare_nbgrader() -> None:
     if not find_spec("nbgrader"):
         raise WorkbookError(

@@ -19,6 +19,7 @@ from autograder.instructor.choosing import choose
 from autograder.instructor.course_folder.assignment import Released
 from autograder.instructor.course_folder.files import read_json, write_json
 from autograder.instructor.course_folder.gradebook import Ledger
+from autograder.instructor.course_folder.groups import Groups
 from autograder.instructor.course_folder.migration import ready
 from autograder.instructor.course_folder.record import MOODLE, Attempt
 from autograder.instructor.course_folder.results import Result, ids_with_results
@@ -30,7 +31,8 @@ from autograder.instructor.intake.extensions import granted
 from autograder.instructor.intake.model import Fate
 from autograder.instructor.intake.recording import told
 from autograder.instructor.receiving import Received, Request, receive
-from autograder.instructor.reports.pages import write_class_page, write_feedback
+from autograder.instructor.reports.class_page import write_class_page
+from autograder.instructor.reports.pages import write_feedback
 from autograder.instructor.reports.spreadsheets import write_file_list, write_grades
 from autograder.instructor.reports.summary import Found, Update
 from autograder.instructor.reports.uploads import write_uploads
@@ -48,7 +50,7 @@ def bring_up_to_date(
 ) -> Update:
     """The caller holds the assignment's lock."""
     released = ready(released)
-    ledger = Ledger(gradebook, released, config)
+    ledger, groups = Ledger(gradebook, released, config), Groups(released)
     received = receive(request, ledger, jobs)
     before = _last_reported(ledger)
 
@@ -64,7 +66,9 @@ def bring_up_to_date(
         else:
             result, is_new = done.result()
             graded += is_new
+            groups.place(result)
         ledger.enter(result)
+    groups.save()
     ledger.update_penalties()
 
     students = [
@@ -95,7 +99,7 @@ def bring_up_to_date(
         unlisted,
         {each.id: each.other_ids for each in received.people if each.other_ids},
         uploads,
-        [*unused, *notes],
+        [*groups.notes(students), *unused, *notes],
         {id: choice.attempt for id, choice in choices.items()},
     )
 

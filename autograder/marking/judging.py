@@ -13,7 +13,7 @@ from autograder.checking.standard import OFF_LIMITS
 from autograder.checking.verdicts import Trials, Verdict, trials_for, verdict
 from autograder.marking import marks, wording
 from autograder.marking.account import Account, account_for, clause_of, failed_clauses
-from autograder.marking.behaviour import behaviour_of
+from autograder.marking.behaviour import behaviour_of, verdicts_if_any
 from autograder.marking.catalogue import catalogue_of
 from autograder.marking.outputs import Outputs
 from autograder.marking.slips import read_past_slips
@@ -69,12 +69,14 @@ def judge_answer(
             limit = min(limit, marks.limit_on_fresh_inputs(account, fresh))
         if result.failures:
             marks.mark_down(result, account, limit)
-        if secret is not None and result.failures and (workings or UNACCOUNTED in result.review):
-            tried += _the_rest(secrets, tried, fresh)
-            result.behaviour = behaviour_of(account, fresh, tried, result.mistakes)
-            if workings:
-                shares = marks.shares_lost(result, account)
-                result.workings = Workings(failures_in_full(account, tried), shares, limit)
+        if secret is not None and result.failures and workings:
+            done = {each.check for each in tried}
+            tried += verdicts_if_any([each for each in secrets if each not in done], fresh)
+            shares = marks.shares_lost(result, account)
+            result.workings = Workings(failures_in_full(account, tried), shares)
+        elif secret is not None and UNACCOUNTED in result.review:
+            with suppress(NoVerdict), ours(exercise.checks):  # it is flagged, with a group or not
+                result.behaviour = behaviour_of(result, account, fresh, secrets)
     return result
 
 
@@ -101,13 +103,4 @@ def _secret_verdicts(checks: list[Check], account: Account, fresh: Trials) -> li
         if can_tell and clause_of(check) not in failed:
             verdicts.append(verdict(check, fresh))
             failed |= failed_clauses(verdicts[-1:])
-    return verdicts
-
-
-def _the_rest(checks: list[Check], tried: list[Verdict], fresh: Trials) -> list[Verdict]:
-    """They cost nothing, so a check that counts on right values may give no verdict here."""
-    done, verdicts = {each.check for each in tried}, []
-    for check in (each for each in checks if each not in done):
-        with suppress(NoVerdict):
-            verdicts.append(verdict(check, fresh))
     return verdicts

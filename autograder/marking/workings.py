@@ -1,6 +1,7 @@
 """For an appeal: every failure with its whole input, hidden ones too. No student may get this."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -25,12 +26,8 @@ def failures_in_full(account: Account, secret: list[Verdict]) -> list[CheckResul
     for verdicts, is_hidden in (public, False), (hidden, True):
         for check, failure, _ in verdicts:
             if failure and not (is_hidden and failure.waits):
-                text, clause = _in_full(failure), clause_of(check)
-                named = check in account.explained and not is_hidden
-                cause = "" if failure.waits else failure.cause
-                entries.append(
-                    CheckResult(check.label, "failed", text, clause, cause, named, is_hidden)
-                )
+                entry = CheckResult(check.label, "failed", _in_full(failure), clause_of(check))
+                entries.append(replace(entry, hidden=is_hidden))
     return entries
 
 

@@ -1,8 +1,10 @@
 """What the instructor's tests share: answers, and the commands run in this warm process."""
 
 import csv
+import html
 import io
 import json
+import re
 import sys
 import zipfile
 from contextlib import chdir
@@ -32,6 +34,16 @@ UNBIASED = RIGHT | {
 }
 HALF = {"causal_mask": solution("causal_mask"), "layer_norm": BOOK.find("layer_norm").stub}
 BLANK = {id: BOOK.find(id).stub for id in SELECTION}
+
+
+def ending_in(*lines):
+    """Right answers, but for the last line of layer_norm. `z` is the normalised input."""
+    start = RIGHT["layer_norm"].partition("return self.gamma")[0]
+    lines = ["z = centred / torch.sqrt(variance + self.eps)", *lines]
+    return RIGHT | {"layer_norm": start + "\n        ".join(lines) + "\n"}
+
+
+SQUASHED = ending_in("return self.gamma * torch.tanh(z) + self.beta")  # no known mistake
 
 
 def write_answers(folder, answers):
@@ -123,6 +135,18 @@ def grades(folder):
 
 def feedback(folder, student):
     return (folder / "feedback" / student / "workbook/workbook.html").read_text("utf-8")
+
+
+def words(page):
+    return " ".join(
+        html.unescape(
+            re.sub(r"<style>.*</style>|<script>.*</script>|<[^>]+>", " ", page, flags=re.S)
+        ).split()
+    )
+
+
+def class_page(folder):
+    return (folder / "workbook-class.html").read_text("utf-8")
 
 
 def snapshot(folder):

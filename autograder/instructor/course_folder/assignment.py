@@ -7,6 +7,7 @@ private/NAME/downloads/       a slip for each download, which can be moved to se
 private/NAME/work/            what was read of each attempt
 private/NAME/cache/           verdicts, by a hash of the work and the checks
 private/NAME/results/ID.json  what was last entered in the gradebook for each student
+private/NAME/groups.toml      marks for groups of answers, and groups.json: see `groups`
 private/NAME/reported.json    the scores that the last finished run reported
 private/NAME/edited/          edited notebooks from `source/`, which a release has replaced
 """

@@ -112,12 +112,20 @@ class Ledger:
             was_manual, score = earlier.by_hand.get(id, manual), scores.get(id, 0.0)
             is_unmarked = manual is None and was_manual is not None
             is_moved = grade.auto_score not in (score, _score_of_same_verdict(id, result, earlier))
+            group, was_group = result.marked_group(id), earlier.marked_group(id)
+            if group or was_group:  # a student's own mark wins, so for them this is no news
+                score = group.points(result.points[id]) if group else score
+                is_moved = manual is None and group != was_group
             is_moved |= manual is not None and earlier.points.get(id, POINTS) != result.points[id]
             if is_moved or _differ(id, result, earlier) or is_unmarked:
-                grade.needs_manual_grade = id in result.review or not scores or manual is not None
+                is_open = bool(result.open_reasons(id)) or not scores
+                grade.needs_manual_grade = is_open or manual is not None
             elif manual != was_manual:
                 grade.needs_manual_grade = False
             grade.auto_score, result.by_hand[id] = score, manual
+        for comment in notebook.comments if result.groups or earlier.groups else ():
+            group = result.groups.get(self.answers[comment.cell_id])
+            comment.auto_comment = (group and group.comment) or None
 
     def _withdraw(self, notebook: api.SubmittedNotebook, result: Result, earlier: Result) -> None:
         """The work has proved to be someone else's. What a person wrote stays, and is flagged."""
@@ -170,17 +178,23 @@ class Ledger:
         if attempt.timestamp and attempt.assignment.duedate:
             standing.late = standing.seconds_late > 0
         standing.penalty = notebook.late_submission_penalty or 0.0
+        standing.is_flagged = bool(notebook.flagged)
         written = select(api.Comment.cell_id, api.Comment.manual_comment).where(
             api.Comment.notebook_id == notebook.id, api.Comment.cell_id.in_(self.answers)
         )
         comments = {self.answers[cell]: comment for cell, comment in self.db.execute(written)}
         for grade in self._grades(notebook):
             exercise = self.checks[grade.cell_id]
-            by_hand = grade.score != (grade.auto_score or 0)
-            standing.marks[exercise] = Mark(grade.score, by_hand, comments.get(exercise))
+            by_hand, group = grade.manual_score is not None, result.groups.get(exercise)
+            comment = comments.get(exercise) or (group and group.comment) or None
+            by_group, extra = (
+                bool(result.marked_group(exercise)) and not by_hand,
+                grade.extra_credit,
+            )
+            standing.marks[exercise] = Mark(grade.score, by_hand, comment, by_group, extra or 0)
             if grade.needs_manual_grade:
-                overtaken = [_OVERTAKEN] * (grade.manual_score is not None)
-                standing.review[exercise] = [*result.review.get(exercise, ()), *overtaken]
+                overtaken = [_OVERTAKEN] * by_hand
+                standing.review[exercise] = [*result.open_reasons(exercise), *overtaken]
         return standing
 
     def _attempt(self, student: str) -> api.SubmittedNotebook | None:
@@ -210,7 +224,7 @@ class Ledger:
     def _grades(self, notebook: api.SubmittedNotebook) -> list[api.Grade]:
         grade = api.Grade
         wanted = (grade.auto_score, grade.manual_score, grade.score, grade.needs_manual_grade)
-        query = select(grade).options(load_only(grade.cell_id, *wanted))
+        query = select(grade).options(load_only(grade.cell_id, grade.extra_credit, *wanted))
         mine = query.where(grade.notebook_id == notebook.id, grade.cell_id.in_(self.checks))
         order = list(self.released.points).index
         return sorted(self.db.scalars(mine), key=lambda each: order(self.checks[each.cell_id]))

@@ -4,12 +4,27 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Literal
 
+from autograder.book import POINTS
 from autograder.instructor.course_folder.assignment import Released
 from autograder.instructor.course_folder.files import read_json, write_file, write_json
-from autograder.report import ExerciseResult, Report
+from autograder.report import UNACCOUNTED, ExerciseResult, Report
 
 Status = Literal["graded", "absent", "unreadable", "not_graded"]
 _FORMAT = 2
+_UNSEEN = "It has its group's mark, but came later, and behaves in a way that has many causes."
+
+
+@dataclass(frozen=True)
+class Membership:
+    """An answer's group, and what the instructor gave to that."""
+
+    id: str
+    mark: float | None = None  # out of 10
+    comment: str = ""
+    is_settled: bool = False  # by that mark, so that no one need look at this answer
+
+    def points(self, worth: float) -> float:
+        return round((self.mark or 0) * worth / POINTS, 6)
 
 
 @dataclass
@@ -28,6 +43,7 @@ class Result:
     points: dict[str, float] = field(default_factory=dict)  # what those were out of
     extension: str | None = None  # ISO 8601; the assignment's own, and not the gradebook's
     report: Report | None = None  # at the assignment's prices, and in its points
+    groups: dict[str, Membership] = field(default_factory=dict, compare=False)  # set after the job
 
     @classmethod
     def load(cls, released: Released, id: str) -> "Result | None":
@@ -35,6 +51,7 @@ class Result:
             return None
         stored = read_json(path, _FORMAT)
         stored["report"] = stored["report"] and Report.from_dict(stored["report"])
+        stored["groups"] = {id: Membership(**g) for id, g in stored.get("groups", {}).items()}
         return cls(**{each.name: stored[each.name] for each in fields(cls) if each.name in stored})
 
     def save(self, released: Released) -> None:
@@ -43,6 +60,17 @@ class Result:
     @property
     def by_exercise(self) -> dict[str, ExerciseResult]:
         return {result.id: result for result in self.report.exercises} if self.report else {}
+
+    def marked_group(self, id: str) -> Membership | None:
+        group = self.groups.get(id)
+        return group if group and group.mark is not None else None
+
+    def open_reasons(self, id: str) -> list[str]:
+        """Why a person should still look, given any mark of the answer's group."""
+        reasons = self.review.get(id, [])
+        if not (group := self.marked_group(id)):
+            return reasons
+        return [why for why in reasons if why != UNACCOUNTED] + [_UNSEEN] * (not group.is_settled)
 
     def stamp(self, released: Released, step: str) -> None:
         """By this file nbgrader tells that a folder is current."""

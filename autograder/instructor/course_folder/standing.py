@@ -10,8 +10,14 @@ from autograder.instructor.course_folder.results import Status
 @dataclass(frozen=True, slots=True)
 class Mark:
     score: float
-    by_hand: bool  # the instructor changed the score, or added credit
+    by_hand: bool  # the instructor gave this student a score
     comment: str | None
+    by_group: bool = False  # the score is the one that they gave to the answer's group
+    extra_credit: float = 0  # which is part of the score
+
+    @property
+    def by_a_person(self) -> bool:
+        return self.by_hand or self.by_group or bool(self.extra_credit)
 
 
 @dataclass(slots=True)
@@ -27,6 +33,7 @@ class Standing:
     review: dict[str, list[str]] = field(default_factory=dict)  # why, by flagged exercise
     marks: dict[str, Mark] = field(default_factory=dict)  # by exercise id; empty with no attempt
     of_the_whole: list[str] = field(default_factory=list)  # the reasons that are no exercise's
+    is_flagged: bool = False  # with the formgrader's own flag
 
     @property
     def label(self) -> str:
@@ -41,8 +48,12 @@ class Standing:
         return round(max(0.0, self.raw_score - self.penalty), 6)
 
     @property
+    def needs_review(self) -> bool:
+        return bool(self.review) or self.is_flagged
+
+    @property
     def needs_a_person(self) -> bool:
-        return bool(self.review) or self.status == "not_graded"
+        return self.needs_review or self.status == "not_graded"
 
     @property
     def has_mark(self) -> bool:
@@ -57,7 +68,8 @@ class Standing:
                 exercises.setdefault(reason, []).append(id)
         whole = [reason for reason in self.of_the_whole if exercises.pop(reason, None)]
         reasons = [f"{', '.join(ids)}: {reason}" for reason, ids in exercises.items()]
-        return " ".join(filter(None, [self.reason, *whole, *reasons]))
+        flag = "It is flagged in the formgrader." * self.is_flagged
+        return " ".join(filter(None, [flag, self.reason, *whole, *reasons]))
 
     @property
     def lateness(self) -> str:

@@ -25,7 +25,7 @@ def write_grades(released: Released, students: list[Standing]) -> None:
             "days_late": student.days_late or None,
             "late_penalty": student.penalty,
             "submitted_at": student.submitted_at and f"{student.submitted_at.isoformat()}Z",
-            "needs_review": "yes" if student.review else None,
+            "needs_review": "yes" if student.needs_review else None,
             **{id: marks[id].score if marks else None for id in released.selection},
             "note": student.note,
         }

@@ -9,7 +9,8 @@ from autograder.instructor.course_folder.assignment import Released
 from autograder.instructor.course_folder.record import Attempt
 from autograder.instructor.course_folder.standing import Standing
 from autograder.instructor.intake.model import Fate
-from autograder.instructor.reports.pages import feedback_path, headcount
+from autograder.instructor.reports.class_page import headcount
+from autograder.instructor.reports.pages import feedback_path
 from autograder.terminal import counted
 
 _LISTED = 10  # students or files in one of the summary's lists
@@ -38,7 +39,7 @@ class Update:
     unlisted: list[str]  # those who are on no roster, if there is one
     other_ids: dict[str, list[str]]  # that a student may have in other assignments
     uploads: list[Path]
-    notes: list[str]  # on extensions and uploads
+    notes: list[str]  # on groups, extensions and uploads
     counting: dict[str, Attempt | None]  # by student, the attempt that counts
 
 
@@ -75,7 +76,7 @@ def news(update: Update) -> Iterator[str]:
     yield headcount(students)
     yield from _moves(update)
     flagged = sorted((s for s in students if s.needs_a_person), key=lambda s: s.has_mark)
-    if review := sum(bool(each.review) for each in students):
+    if review := sum(each.needs_review for each in students):
         yield f"{counted(review, 'submission')} to review in the formgrader."
     for each in flagged[:_LISTED]:
         state = "needs review" if each.status == "graded" else each.status.replace("_", " ")

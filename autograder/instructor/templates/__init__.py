@@ -2,6 +2,8 @@
 
 import jinja2
 
+from autograder.instructor.templates.comments import markdown
+
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("autograder.instructor"),
     autoescape=jinja2.select_autoescape(["html.j2"]),
@@ -9,6 +11,7 @@ _TEMPLATES = jinja2.Environment(
     keep_trailing_newline=True,
 )
 _TEMPLATES.filters["points"] = lambda score: f"{round(score, 2):g}"
+_TEMPLATES.filters["markdown"] = markdown
 
 
 def render(template: str, **values: object) -> str:

@@ -1,34 +1,85 @@
 import html
 import re
 
+import pytest
+
 from autograder import grade
+from autograder.instructor.templates.comments import markdown
 from tests.instructor.classroom import (
     HALF,
     RIGHT,
     SELECTION,
     UNBIASED,
     autograder,
+    class_page,
+    ending_in,
     feedback,
     grade_class,
     gradebook,
+    grades,
+    mark_by_hand,
     scores,
     solution,
+    words,
     write_answers,
 )
 
 
-def words(page):
-    return " ".join(html.unescape(re.sub(r"<[^>]+>", " ", page)).split())
-
-
-def test_the_class_page_counts_each_student_once_for_a_named_mistake(folder, tmp_path):
-    for student, answers in {"a": UNBIASED, "b": UNBIASED, "c": RIGHT, "d": HALF}.items():
+def test_the_class_page_names_who_made_each_mistake_and_who_needs_a_person(folder, tmp_path):
+    slip = ending_in("return self.gamma * z_ + self.beta")
+    moved = slip | {"layer_norm": "\n" + slip["layer_norm"]}
+    work = {"a": UNBIASED, "b": UNBIASED, "c": RIGHT, "d": HALF, "e": slip, "f": moved}
+    work |= {"g": {"causal_mask": RIGHT["causal_mask"]}, "h": RIGHT, "i": HALF}
+    for student, answers in work.items():
         write_answers(tmp_path / "class" / student, answers)
     grade_class(tmp_path / "class", folder)
+    with gradebook(folder) as book:
+        book.add_student("j")
+        book.find_submission_notebook("workbook", "workbook", "c").flagged = True
+        book.db.commit()
+    grade_class(None, folder)
 
-    page = words((folder / "workbook-class.html").read_text("utf-8"))
-    assert "causal_mask 100% 4 0 0" in page and "layer_norm 25% 1 2 1" in page
-    assert re.search(r"were told 2 [^0-9]*n − 1", page)
+    page = words(class_page(folder))
+    assert "For a person to look at 1 c It is flagged in the formgrader." in page
+    assert grades(folder)["c"]["needs_review"] == "yes"
+    costliest = r"sample_variance : 2 students, 4 points in all[^:]* a , b layer_norm "
+    assert re.search(costliest + r"misspelt_name : 2 students, 3 points in all.* e , f ", page)
+    assert re.search(r"hand in together. a , b Exercises", page)
+    assert "layer_norm 5.9 / 10 22% 2 4 2 1" in page  # passed, failed, not started, not handed in
+    assert "a 18 10 8 graded" in page and "g 10 10 – graded" in page
+    assert "j – – – not handed in" in page
+    assert "From 8: 0. From 10: 3. From 12: 0. From 14: 0. From 16: 0. From 18: 6." in class_page(
+        folder
+    )
+    assert "not handed in" in feedback(folder, "g") and "failed" not in words(feedback(folder, "g"))
+
+
+def test_a_mark_by_hand_is_explained_and_its_comment_is_markdown(folder, tmp_path):
+    write_answers(tmp_path / "class/s1", UNBIASED)
+    grade_class(tmp_path / "class", folder)
+    mark_by_hand(folder, "s1", "layer_norm", 9.5, "**Nearly**")
+    grade_class(None, folder)
+
+    page = feedback(folder, "s1")
+    assert "9.5 / 10 marked by hand" in words(page) and "<strong>Nearly</strong>" in page
+    assert "in place of the 8 that the checks gave" in page
+    assert "failed" not in words(page) and "8/10" not in page
+
+
+@pytest.mark.parametrize(
+    ("comment", "shown"),
+    [
+        ("- `x`\n- y", "<li><code>x</code></li>"),
+        ("$a*b*c$ for $5 or $6", "<code>$a*b*c$</code> for $5 or $6"),
+        ("[notes](https://example.org)", '<a href="https://example.org">notes</a>'),
+        ("<script>alert(1)</script>", "&lt;script&gt;"),
+        ("<img src=x onerror=alert(1)>", "&lt;img"),
+        ("[x](javascript:alert(1))", "[x](javascript:alert(1))"),
+        ("![x](https://example.org/x.png)", "!<a href"),
+    ],
+)
+def test_a_comment_lets_no_html_through(comment, shown):
+    assert shown in markdown(comment)
 
 
 def test_feedback_names_a_file_that_could_not_be_read(folder, tmp_path):
@@ -45,8 +96,8 @@ def test_a_students_text_stays_text(folder, tmp_path):
         book.add_student("s2", last_name=tag)
     grade_class(tmp_path / "class", folder)
 
-    for page in feedback(folder, "s1"), (folder / "workbook-class.html").read_text("utf-8"):
-        assert "<script" not in page and tag in html.unescape(page)
+    for page in feedback(folder, "s1"), class_page(folder):
+        assert tag not in page and tag in html.unescape(page)
 
 
 def test_feedback_says_when_a_hidden_check_cost_points_but_not_what_it_was(folder, tmp_path):
