@@ -3,13 +3,15 @@
 import base64
 import mimetypes
 import re
+from functools import lru_cache
 from pathlib import Path
 
 from autograder.book import PROJECT, Exercise
-from autograder.text import read_text
+from autograder.text import decode
 
 PICTURES = (".svg", ".png", ".jpg", ".jpeg", ".gif")
 _PICTURE = re.compile(r"!\[([^\]]*)\]\(([^\s():]+)\)")  # a web address has a colon
+_decoded = lru_cache(maxsize=16)(decode)  # a class's notebooks all ask for the same few lessons
 
 
 def sections(exercise: Exercise) -> dict[str, str]:
@@ -53,4 +55,4 @@ def without_pictures(text: str) -> str:
 
 
 def _read(file: Path) -> str:
-    return read_text(file) if file.is_file() else ""
+    return _decoded(file.read_bytes()) if file.is_file() else ""

@@ -72,8 +72,8 @@ def results(root: Path, *, confined: bool) -> dict[str, Any]:
         for result in report.exercises
     ]
     passes = [format_verdict(withheld(each)) for each in report.exercises if is_exam]
-    output = {"output": "\n".join([*passes, *report.warnings]), "output_format": "text"}
-    return {"score": report.score, "tests": tests, **output}
+    text = {"output": "\n".join([*passes, *report.warnings]), "output_format": "text"}
+    return {"score": report.score, "tests": tests, **text}
 
 
 def _require_confinement(root: Path, released: Released) -> None:

@@ -9,17 +9,11 @@ from autograder.book.writing import manifest_of, record_of
 from autograder.errors import WorkbookError
 from autograder.instructor.course_folder.assignment import Released
 from autograder.instructor.course_folder.frozen import files_in
+from autograder.instructor.zips.exam import without_mistakes
 from autograder.notebook.lessons import is_shown, sections
 from autograder.text import read_text
 
 _CHECKS, _FRONT_PAGE = "autograder/checks/", "exercises/README.md"
-# In an exam, this takes the place of the module that names and prices the slips.
-_NO_SLIPS = {
-    "autograder/marking/mends.py": b'''"""An exam mends nothing."""
-
-RETURNS_NONE, DIFFERS_IN_EVAL, Slip, SLIPS = "None", "eval", tuple, []
-'''
-}
 
 
 def grader_for_students(released: Released) -> dict[str, bytes]:
@@ -31,11 +25,10 @@ def grader_for_students(released: Released) -> dict[str, bytes]:
         name: file.read_bytes()
         for name, file in files.items()
         if name in checks or not name.startswith(_CHECKS)
-        if not (terms.is_exam and file.suffix == ".mistakes")
     }
     kept[f"autograder/{MANIFEST}"] = manifest_of(exercises).encode()
     kept[f"autograder/{STUBS}"] = record_of(exercises).encode()
-    return kept | _NO_SLIPS if terms.is_exam else kept
+    return without_mistakes(kept, released.book) if terms.is_exam else kept
 
 
 def require_no_public_mistakes(exercises: list[Exercise], root: Path) -> None:

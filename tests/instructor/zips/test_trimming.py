@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -11,11 +12,12 @@ from dataclasses import replace
 import pytest
 
 from autograder import WorkbookError
+from autograder.book import generated
 from autograder.instructor.course_folder.assignment import Released
 from autograder.instructor.course_folder.config import layout_of, open_course
 from autograder.instructor.course_folder.terms import Terms
 from autograder.instructor.zips.handout import write_handout
-from autograder.instructor.zips.trimming import require_no_public_mistakes
+from autograder.instructor.zips.trimming import grader_for_students, require_no_public_mistakes
 from tests.instructor.classroom import solution
 
 
@@ -48,6 +50,16 @@ print(grade("answers", ["merge_heads"]).exercises[0].failures[0].message)
         [sys.executable, "-c", program], cwd=tmp_path, env=env, text=True
     )
     assert shown.startswith("3.0\nIn this exam")
+
+
+def test_no_check_in_an_exam_gives_a_mistakes_sentence(exam):
+    files = grader_for_students(replace(exam, selection=list(exam.book)))
+    text = b"".join(files.values()).decode(errors="replace").replace("\\'", "'")
+    text = re.sub(r'"\s+f?"', "", text)  # a string may run over several lines
+    known = [
+        each for id in exam.book for each in generated.prices_on_record(exam.book[id]).values()
+    ]
+    assert known and not [says for says, _ in known if says in text]
 
 
 def test_an_exam_refuses_checks_that_hold_their_mistakes(exam):
