@@ -1,24 +1,32 @@
+"""nbgrader's buttons, pressed in a real browser."""
+
+import json
 import os
 import re
 import secrets
 import shutil
-import socket
 import subprocess
 import sys
+import sysconfig
 import time
+import venv
+from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.instructor.buttons.campus import Student, add_exchange, put_answers
 from tests.instructor.classroom import (
     HALF,
     UNBIASED,
     feedback,
     grade_class,
     grades,
+    hand_in,
+    mark_by_hand,
     nbgrader,
     read_csv,
-    scores,
     write_answers,
 )
 
@@ -26,23 +34,33 @@ pytestmark = pytest.mark.heavy
 NAME = "Zoë <b>bold</b>"
 
 
-@pytest.fixture
-def server(folder, tmp_path):
-    """Jupyter, started in the course folder. Yields its address and token."""
-    with socket.socket() as free:
-        free.bind(("127.0.0.1", 0))
-        port, token = free.getsockname()[1], secrets.token_hex()
-    options = [f"--port={port}", "--ip=127.0.0.1", "--ServerApp.port_retries=0", "--allow-root"]
-    own = {"JUPYTER_TOKEN": token, "JUPYTER_RUNTIME_DIR": str(tmp_path / "runtime")}
-    command = [sys.executable, "-m", "jupyter_server", *options]
-    with subprocess.Popen(command, cwd=folder, env=os.environ | own) as jupyter:
+@contextmanager
+def jupyter(python, app, folder, home):
+    """A user's server, started in that folder. Yields its address and token."""
+    token, runtime = secrets.token_hex(), home / "runtime"
+    options = ["--ip=127.0.0.1", "--port=0", "--allow-root", "--no-browser"]
+    options += ["--LabApp.news_url=None", "--LabApp.extension_manager=readonly"]
+    options += ["--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
+    own = {f"JUPYTER_{kind}_DIR": str(runtime) for kind in ("CONFIG", "DATA", "RUNTIME")}
+    own |= {"JUPYTER_TOKEN": token, "PYTHONPATH": ""}
+    own["PATH"] = os.pathsep.join([os.path.dirname(python), os.defpath])
+    command = [python, "-m", app, *options]
+    with subprocess.Popen(command, cwd=folder, env=os.environ | own) as process:
         try:
-            while not list(tmp_path.glob("runtime/jpserver-*.json")):
-                assert jupyter.poll() is None
+            while not list(runtime.glob("jpserver-*-open.html")):
+                assert process.poll() is None
                 time.sleep(0.1)
+            port = json.loads(next(runtime.glob("jpserver-*.json")).read_text())["port"]
             yield f"http://127.0.0.1:{port}", token
         finally:
-            jupyter.terminate()
+            process.terminate()
+
+
+@pytest.fixture
+def server(folder, tmp_path):
+    add_exchange(folder, tmp_path / "exchange")
+    with jupyter(sys.executable, "jupyter_server", folder, tmp_path / "instructor") as started:
+        yield started
 
 
 @pytest.fixture
@@ -50,10 +68,27 @@ def page():
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium)
-        page = browser.new_page()
-        page.route(re.compile(r"^(?!http://127\.0\.0\.1)"), lambda route: route.abort())  # MathJax
-        yield page
+        context = browser.new_context(viewport={"width": 1200, "height": 800})
+        context.set_default_timeout(300_000)
+        context.route(
+            re.compile(r"^(?!http://127\.0\.0\.1)"), lambda route: route.abort()
+        )  # MathJax
+        yield context.new_page()
         browser.close()
+
+
+def python_without_our_package(folder):
+    """As on a hub: it has all of this environment's other packages."""
+    venv.create(folder, symlinks=True)
+    ours = Path(sysconfig.get_path("purelib"))
+    for package in ours.iterdir():
+        if not re.search("transformer_workbook|^autograder$|__pycache__", package.name):
+            (folder / ours.relative_to(sys.prefix) / package.name).symlink_to(package)
+    for shared in "share", "etc":
+        (folder / shared).symlink_to(Path(sys.prefix, shared))
+    python = folder / "bin/python"
+    assert subprocess.run([python, "-Ic", "import autograder"], capture_output=True).returncode
+    return python
 
 
 def test_a_mark_and_a_comment_made_in_the_browser_reach_the_export(folder, tmp_path, server, page):
@@ -76,6 +111,10 @@ def test_a_mark_and_a_comment_made_in_the_browser_reach_the_export(folder, tmp_p
         with page.expect_response(lambda response: response.request.method == "PUT"):
             page.fill(field, text)
             page.locator(field).blur()
+    with page.expect_response(lambda response: response.request.method == "PUT"):
+        page.locator(".no-credit").first.click()
+    with page.expect_response(lambda response: response.request.method == "PUT"):
+        page.locator(".full-credit").first.click()
     page.screenshot(path=tmp_path / "formgrader.png", full_page=True)
 
     nbgrader(folder, "export")
@@ -85,12 +124,66 @@ def test_a_mark_and_a_comment_made_in_the_browser_reach_the_export(folder, tmp_p
     assert "Divide by n." in feedback(folder, "s1")
 
 
-def test_the_formgraders_autograde_button_uses_our_grader(folder, server, page):
-    write_answers(folder / "submitted/s1/workbook", HALF)  # stock nbgrader would skip these
+def test_a_whole_round_with_a_student_who_lacks_our_package(folder, tmp_path, server, page):
     address, token = server
     page.goto(f"{address}/formgrader/gradebook?token={token}")
-    page.goto(f"{address}/formgrader/manage_submissions/workbook")
-    with page.expect_response("**/autograde", timeout=120_000) as response:
-        page.locator("td.autograde a").click()
-    assert response.value.json()["success"]
-    assert scores(folder) == {"s1": 10}
+
+    def press(button, student=None, outcome="success"):
+        table = "manage_submissions/workbook" if student else "manage_assignments"
+        page.goto(f"{address}/formgrader/{table}")
+        page.locator("tr", has_text=student or "workbook").locator(f"td.{button} a").click()
+        dialog = page.locator(".modal.in")
+        dialog.wait_for()
+        name = "-".join(filter(None, (button, student, outcome)))
+        page.screenshot(path=tmp_path / f"{name}.png", animations="disabled")
+        assert dialog.get_attribute("id") == f"{outcome}-modal", dialog.inner_text()
+        assert "Traceback" not in dialog.inner_text()
+        return " ".join(dialog.inner_text().split())
+
+    source = folder / "source/workbook/workbook.ipynb"
+    source.write_text((original := source.read_text()).replace('"points": 10', '"points": 20', 1))
+    assert "has 20 points, not 10" in press("assign", outcome="error")
+    source.write_text(original)
+    press("assign")
+    press("release")
+
+    student = Student("s1", "workbook", tmp_path)
+    python = python_without_our_package(tmp_path / "hub")
+    with jupyter(python, "jupyterlab", student.home, tmp_path / "student") as (lab, key):
+        theirs = page.context.new_page()
+
+        def click(label, then):
+            theirs.get_by_role("button", name=label, exact=True).first.click()
+            (shown := theirs.locator(then).first).wait_for()
+            theirs.screenshot(path=tmp_path / f"student-{label}.png", animations="disabled")
+            return shown
+
+        theirs.goto(f"{lab}/lab?token={key}")
+        theirs.get_by_role("menuitem", name="Nbgrader").click()
+        theirs.get_by_role("menuitem", name="Assignment List").click()
+        click("Fetch", "#fetched_assignments_list a:has-text('workbook')").click()
+        put_answers(student.notebook, {"layer_norm": UNBIASED["layer_norm"]})
+        verdicts = click("Validate", ".jp-Dialog").inner_text()
+        assert "causal_mask  not started" in verdicts and "divided by n" in verdicts
+        theirs.get_by_role("button", name="Ok", exact=True).click()
+        put_answers(student.notebook, UNBIASED)
+        click("Submit", "#submitted_assignments_list :text('workbook')")
+
+        hand_in(folder, "broken", {})
+        write_answers(folder / "submitted/by-mail/workbook", HALF)  # stock nbgrader would skip it
+        press("collect")
+        assert "s1: 18/20" in press("autograde", "s1")
+        assert "Their work is in" in press("autograde", "broken")
+        press("generate-feedback")
+        mark_by_hand(folder, "s1", "layer_norm", 9, "Only the divisor.")
+        assert "through the exchange: broken, by-mail." in press("release-feedback")
+        click("Fetch Feedback", "a:has-text('view feedback')")
+
+    [fetched] = student.work.glob("feedback/*/workbook.html")
+    assert "workbook: 19 / 20" in fetched.read_text("utf-8")
+    assert [row["score"] for row in grades(folder).values()] == ["0.0", "10.0", "19.0"]
+    handed_out = [
+        *tmp_path.glob("exchange/*/outbound/**/*"),
+        *tmp_path.glob("exchange/*/feedback/*"),
+    ]
+    assert all(path.stat().st_mode & 0o004 for path in handed_out)  # any other user can read it

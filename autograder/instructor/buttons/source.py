@@ -58,9 +58,9 @@ def require_graded_cells_as_released(released: Released) -> None:
         raise WorkbookError(
             f"Nothing was generated, because no mark would follow these edits in "
             f"{_shown(released, source)}: {'; '.join(edits)}.\n"
-            "Set points and written questions in the assignment's file, and run: "
-            "autograder release --from FILE\n"
-            f"To change an exercise, edit its book. To undo the edits, run: {again}"
+            "Points and written questions go in the assignment's file:\n"
+            "  autograder release --from FILE\n"
+            f"An exercise is changed in its book. To undo the edits:\n  {again}"
         )
 
 

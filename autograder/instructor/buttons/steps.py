@@ -1,6 +1,8 @@
 """A step is the object that nbgrader starts for a button or a command. Ours take its place."""
 
 import glob
+import os
+import textwrap
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from fnmatch import fnmatchcase
@@ -18,6 +20,8 @@ from autograder.instructor.course_folder.config import layout_of
 Step: TypeAlias = BaseConverter | Exchange
 Stock = Callable[[], None]  # what nbgrader itself would do
 Action = Callable[[Step, Released, Stock], None]
+
+_FOR_THE_DIALOG = textwrap.TextWrapper(70, subsequent_indent="    ", break_on_hyphens=False)
 
 
 class Refusal(NbGraderException, ExchangeError):
@@ -63,7 +67,10 @@ def _refusing(step: Step) -> Iterator[None]:
 
 def capture_log(step: Step) -> dict[str, Any]:
     """What a button's dialog shows: as nbgrader's own, but a refusal needs no traceback."""
-    shown = utils.capture_log(step)
+    shown, course = utils.capture_log(step), step.coursedir
+    if "log" in shown and course.assignment_id in layout_of(course).released():
+        lines = shown["log"].replace(os.path.join(course.root, ""), "").splitlines()
+        shown["log"] = "\n".join(map(_FOR_THE_DIALOG.fill, lines))
     if f"\n{__name__}.{Refusal.__name__}: " in shown.get("error", ""):
         del shown["error"]
     return shown

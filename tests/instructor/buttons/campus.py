@@ -40,28 +40,30 @@ class Campus:
         self.api.log.setLevel(logging.INFO)
 
     def press(self, button, *student, works=True):
-        """What the formgrader's dialog shows, which is never a traceback."""
+        """What the formgrader's dialog shows, on one line. It is never a traceback."""
         shown = getattr(self.api, button)(self.name, *student)
         assert "error" not in shown and shown["success"] == works, shown
-        return shown["log"]
+        assert max(map(len, shown["log"].splitlines())) <= 70  # the dialog cuts off the rest
+        return " ".join(shown["log"].split())
 
     def student(self, id):
         """Someone who has pressed Fetch."""
-        student = Student(self, id)
+        student = Student(id, self.name, self.scratch)
         student.press("fetch_assignment")
         return student
 
 
 class Student:
-    def __init__(self, campus, id):
-        self.name, self.home = campus.name, campus.scratch / id
+    def __init__(self, id, name, scratch):
+        self.name, self.home = name, scratch / id
         self.work = self.home / self.name
         self.notebook = self.work / f"{self.name}.ipynb"
         self.home.mkdir()
         (self.home / "nbgrader_config.py").write_text(
-            f"c.Exchange.root = {str(campus.exchange)!r}\n"
+            f"c.Exchange.root = {str(scratch / 'exchange')!r}\n"
             f"c.Exchange.cache = {str(self.home / 'cache')!r}\n"
             f"c.CourseDirectory.student_id = {id!r}\n"
+            "c.Execute.timeout = 300\n"
         )
         self.list = AssignmentList()
         self.list.root_dir = str(self.home)
