@@ -16,7 +16,7 @@ from autograder.book import Exercise, load_book
 from autograder.book.stubs import STARTER
 from autograder.errors import WorkbookError
 from autograder.grading import Private, grade_submission
-from autograder.instructor.buttons.generating import generate
+from autograder.instructor.buttons.generating import generate, note_on_exchange
 from autograder.instructor.buttons.source import keep_edits, write_source
 from autograder.instructor.changes import what_changes
 from autograder.instructor.course_folder.assignment import Released, private_in
@@ -56,8 +56,9 @@ def release(given: Given, name: str, folder: Path) -> tuple[Released, str]:
         released.home.mkdir(parents=True, exist_ok=True)
         with released.lock(), open_gradebook(course) as gradebook:
             changes = what_changes(earlier, released, draft) if earlier else ""
-            if earlier and (kept := keep_edits(earlier)):
-                changes = f"{changes}\n{kept}".strip()
+            if earlier:
+                notes = (changes, keep_edits(earlier), note_on_exchange(earlier, course))
+                changes = "\n".join(filter(None, notes))
             replace(released, state="interrupted").save()  # which stands if this run is killed
             lay_out(released.home, {**ALWAYS, **files_in(draft)})
             add_our_plugins(folder)

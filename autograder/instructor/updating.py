@@ -69,6 +69,7 @@ def bring_up_to_date(
             groups.place(result)
         ledger.enter(result)
     groups.save()
+    ledger.restore_points()
     ledger.update_penalties()
 
     students = [

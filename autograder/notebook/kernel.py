@@ -37,9 +37,7 @@ def check(id: str) -> float:
     lines = [terminal.format_exercise(result)]
     lines += [terminal.wrap(f"Warning: {warning}", 2) for warning in report.warnings]
     if result.status == "not_started":
-        lines += [
-            f"  Write your answer in a code cell that starts with # exercise: {id}, and run it."
-        ]
+        lines += [f"  Answer in a code cell that starts with # exercise: {id}, and run it."]
     elif result.status == "failed" and submission.book[id].hints:
         lines += [f"  Stuck? Run a cell with: %run -m autograder hint {id}"]
     # nbgrader's Validate shows only what went to stderr, and takes any of that for a failure.

@@ -4,13 +4,16 @@ Beside the notebook, this assignment's grader is imported in place of any that i
 """
 
 import logging
+import os
 from pathlib import Path
 from typing import Any
 
 from nbgrader.converters import GenerateAssignment
 from nbgrader.converters.base import BaseConverter, NbGraderException
 from nbgrader.coursedir import CourseDirectory
+from nbgrader.exchange.default import Exchange
 from nbgrader.preprocessors import ClearSolutions
+from nbgrader.utils import is_solution
 from traitlets.config import Config
 
 from autograder.book.stubs import without_solutions
@@ -45,6 +48,17 @@ def release_assignment(step: Step, released: Released, stock: Stock) -> None:
         stock()
 
 
+def note_on_exchange(released: Released, course: CourseDirectory) -> str:
+    """Releasing again leaves the exchange as it was."""
+    root = Exchange(config=course.config).root
+    if not os.path.isdir(Path(course.root, root, course.course_id, "outbound", released.name)):
+        return ""
+    return (
+        "The exchange still hands out the earlier release. In the course folder, run: "
+        f"nbgrader release_assignment {released.name} --force"
+    )
+
+
 def generate(released: Released, course: CourseDirectory) -> None:
     """Run nbgrader's own step, without the course's headers and markers, and add our files."""
     log = logging.getLogger(__name__)
@@ -65,13 +79,15 @@ def generate(released: Released, course: CourseDirectory) -> None:
 
 
 class _ClearAnswers(ClearSolutions):
-    """Makes an exercise's stub as every other stub is made, or it would pass for an answer."""
+    """Leaves each answer's cell as the zip has it. nbgrader's own stubs would pass for answers."""
 
     def preprocess_cell(self, cell: Any, resources: Any, index: int) -> tuple[Any, Any]:
-        id = cell.metadata.get("nbgrader", {}).get("grade_id")
-        if not cell.source.startswith(f"{ANSWER}{id}\n"):
+        if not is_solution(cell):
             return super().preprocess_cell(cell, resources, index)
-        cell.source = without_solutions(cell.source, f"The cell {id}")
+        if cell.source.startswith(ANSWER):
+            cell.source = without_solutions(
+                cell.source, f"The cell {cell.metadata.nbgrader.grade_id}"
+            )
         return cell, resources
 
 

@@ -137,6 +137,14 @@ class Ledger:
             for row in (*notebook.grades, *notebook.comments, notebook, notebook.assignment):
                 self.db.delete(row)
 
+    def restore_points(self) -> None:
+        """Under 0.1.0, Generate let an edit in `source/` give the gradebook its own maximum."""
+        assignment = self.released.assignment
+        for cell, id in self.checks.items():
+            if id in self.released.selection:
+                self.db.get(api.GradeCell, cell).max_score = assignment.in_maximum(id)
+        self.db.commit()
+
     def update_penalties(self) -> None:
         attempts = select(api.SubmittedNotebook).filter_by(notebook_id=self.notebook_id)
         for notebook in self.db.scalars(attempts).all():

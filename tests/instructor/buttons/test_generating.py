@@ -19,7 +19,7 @@ from tests.instructor.classroom import (
     snapshot,
     write_answers,
 )
-from tests.released.stored import HW1, STORED, stored_course
+from tests.released.stored import HW1, STORED, stored_course, unpack
 from tests.released.test_course import MARKS, marks_in_csv
 
 NOTE = {"cell_type": "markdown", "id": "note", "metadata": {}, "source": "Office hours at 3."}
@@ -94,8 +94,26 @@ def test_a_note_is_generated_and_the_next_release_says_where_it_kept_the_edit(ca
         assert book.find_assignment("workbook").max_score == 20
 
     kept = "private/workbook/edited/workbook-1.ipynb"
-    assert kept in autograder("release", "--course", folder)
+    said = " ".join(autograder("release", "--course", folder).split())
+    assert kept in said and "nbgrader release_assignment workbook --force" in said
     assert (folder / kept).read_bytes() == edited
+
+
+def test_the_exchange_hands_out_the_zip_with_a_makefile_that_makes_no_venv(
+    campus, folder, tmp_path
+):
+    zipped, fetched = (
+        unpack(folder / "workbook-student.zip", tmp_path / "zip"),
+        campus.student("s1"),
+    )
+    given, got = (
+        {str(path.relative_to(root)): data for path, data in snapshot(root).items()}
+        for root in (zipped, fetched.work)
+    )
+    assert given.keys() == got.keys()
+    differing = {name for name in given if given[name] != got[name]}
+    assert differing == {"README.md", "Makefile", "workbook.ipynb"}  # nbgrader adds its checksums
+    assert b"venv" not in got["Makefile"]  # Submit refuses a folder of that size
 
 
 def test_unrelease_takes_it_back_and_release_hands_it_out_again(campus):
@@ -130,6 +148,8 @@ def test_a_course_of_the_first_release_gets_the_same_buttons(tmp_path):
     assert [each["raw_error"].count("not started") for each in failed] == [1] * len(HW1)
 
     campus.press("generate_assignment")
+    with gradebook(folder) as book:  # as its Generate did, after an edit in source/
+        book.update_or_create_grade_cell("softmax_check", "hw1", "hw1", max_score=20)
     answers = {id: (STORED / f"answers/right/{id}.py").read_text("utf-8") for id in HW1}
     write_answers(student.work, answers)
     student.submit()
@@ -137,4 +157,5 @@ def test_a_course_of_the_first_release_gets_the_same_buttons(tmp_path):
     assert "Pages to send: 1 of 5" in campus.press("release_feedback")
     assert "hw1: 50 / 50" in student.feedback()[0]
     assert marks_in_csv(folder) == MARKS | {"new": MARKS["right"]}
+    assert campus.api.get_assignment("hw1")["max_score"] == 50
     assert "Their work is in" in campus.press("autograde", "unreadable")

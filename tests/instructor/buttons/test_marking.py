@@ -1,9 +1,12 @@
 """Collect, Autograde, Generate Feedback and Release Feedback."""
 
 import shutil
+from dataclasses import replace
 
 from filelock import FileLock
 
+from autograder.instructor.course_folder.assignment import Released
+from autograder.instructor.course_folder.config import layout_of
 from tests.instructor.buttons.campus import COURSE
 from tests.instructor.classroom import (
     BLANK,
@@ -136,6 +139,16 @@ def test_collect_records_every_attempt_and_the_table_shows_the_one_that_counts(c
     assert "An earlier attempt counts" in campus.press("autograde", "s1")
     [row] = campus.api.get_submissions("workbook")
     assert (row["autograded"], row["score"], row["needs_manual_grade"]) == (True, 20, True)
+
+
+def test_the_best_attempt_counts_whenever_collect_is_pressed(campus, folder):
+    released = Released.load(layout_of(campus.api.coursedir), "workbook")
+    replace(released, terms=replace(released.terms, attempt="best")).save()
+    student = campus.student("s1").submit(HALF).submit(RIGHT).submit(UNBIASED)
+    campus.press("collect")
+    campus.press("release_feedback")
+    assert "workbook: 20 / 20" in student.feedback()[-1]
+    assert campus.api.get_submission("workbook", "s1")["score"] == 20
 
 
 def test_collect_keeps_the_work_that_it_writes_over(campus, folder):
