@@ -140,6 +140,13 @@ def test_collect_records_every_attempt_and_the_table_shows_the_one_that_counts(c
     [row] = campus.api.get_submissions("workbook")
     assert (row["autograded"], row["score"], row["needs_manual_grade"]) == (True, 20, True)
 
+    with gradebook(folder) as book:  # as Resolve does
+        book.find_grade(
+            "causal_mask_check", "workbook", "workbook", "s1"
+        ).needs_manual_grade = False
+        book.db.commit()
+    assert "needs review" not in campus.press("autograde", "s1")
+
 
 def test_the_best_attempt_counts_whenever_collect_is_pressed(campus, folder):
     released = Released.load(layout_of(campus.api.coursedir), "workbook")
@@ -147,7 +154,8 @@ def test_the_best_attempt_counts_whenever_collect_is_pressed(campus, folder):
     student = campus.student("s1").submit(HALF).submit(RIGHT).submit(UNBIASED)
     campus.press("collect")
     campus.press("release_feedback")
-    assert "workbook: 20 / 20" in student.feedback()[-1]
+    page = student.feedback()[-1]
+    assert "workbook: 20 / 20" in page and "the best counts" in page
     assert campus.api.get_submission("workbook", "s1")["score"] == 20
 
 
