@@ -21,14 +21,14 @@ def collect(step: Step, released: Released, stock: Stock) -> None:
         ledger = Ledger(gradebook, released, step.config)
 
         def take_in(earlier: Sequence[tuple[str, Path]] = ()) -> None:
-            receive(Request(earlier=earlier), ledger, here())
+            if released.folders("submitted"):
+                receive(Request(earlier=earlier), ledger, here())
 
-        if released.folders("submitted"):
-            take_in()  # before it is written over
+        take_in()  # before it is written over
         stock()
-        if earlier := list(_passed_over(step, released)):
-            take_in(earlier)
-            step.log.info("Earlier attempts that were added to the record: %d.", len(earlier))
+        take_in(earlier := list(_passed_over(step, released)))
+    if earlier:
+        step.log.info("Earlier attempts that were added to the record: %d.", len(earlier))
     step.log.info(
         "Nothing was graded. For everyone's marks, press Generate Feedback, or run: "
         "autograder grade-class --name %s",

@@ -116,6 +116,13 @@ def test_a_resubmission_gets_its_own_page(campus):
     assert "workbook: 10 / 20" in first and "workbook: 20 / 20" in second
 
 
+def test_autograde_on_one_student_gives_no_other_the_mark_of_an_earlier_attempt(campus, folder):
+    collected(campus, "s1", HALF).submit(RIGHT)
+    collected(campus, "s2", HALF)
+    campus.press("autograde", "s2")
+    assert scores(folder) == {"s1": 20, "s2": 10}
+
+
 def test_where_nothing_may_run_pages_go_out_and_new_work_is_said_to_wait(campus, monkeypatch):
     done, again = collected(campus, "done", HALF), collected(campus, "again", HALF)
     campus.press("generate_feedback")
