@@ -38,7 +38,7 @@ def test_the_score_is_that_of_make_grade_in_the_gradebook_feedback_and_export(fo
     assert scores(folder) == {"s1": pytest.approx(expected)}
     assert float(read_csv(folder / "grades.csv")["s1"]["score"]) == pytest.approx(expected)
     assert f"workbook: {expected:g} / 20" in feedback(folder, "s1")
-    assert "✗ layer_norm" in feedback(folder, "s1")
+    assert "divided by n" in feedback(folder, "s1")
     cells = read(folder / "autograded/s1/workbook/workbook.ipynb", 4).cells
     shown = [determine_grade(cell)[0] for cell in cells if cell.id.endswith("_check")]
     assert sum(shown) == pytest.approx(expected)
