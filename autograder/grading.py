@@ -11,6 +11,8 @@ from autograder.pricing import withheld
 from autograder.report import CheckResult, ExerciseResult, Report
 from autograder.submission import Submission, is_stub, read_submission, warnings_about
 
+Judging = Callable[[Submission, list[str]], list[ExerciseResult]]  # of the answers with these ids
+
 
 @dataclass(frozen=True)
 class Private:
@@ -47,9 +49,11 @@ def grade_submission(
     private: Private | None = None,
     confined: bool = False,
     packages: Collection[str] = (),
+    through: Callable[[Judging], Judging] = lambda judging: judging,
 ) -> Report:
-    """The verdicts: out of 10, at the book's prices."""
+    """The verdicts: out of 10, at the book's prices. `through` may put a cache before the judge."""
 
+    @through
     def check(work: Submission, ids: list[str]) -> list[ExerciseResult]:
         if not ids:
             return []
@@ -88,7 +92,7 @@ def grade_submission(
 def _with_prerequisites(
     submission: Submission,
     ids: list[str],
-    check: Callable[[Submission, list[str]], list[ExerciseResult]],
+    check: Judging,
 ) -> dict[str, ExerciseResult]:
     """The results of these, and of the earlier answers that the failing ones rely on."""
     results: dict[str, ExerciseResult] = {}

@@ -89,6 +89,19 @@ class Submission:
             used |= new
         return [other for other in self.book.before(id) if other in used]
 
+    def within_reach(self, id: str) -> Self:
+        """Only the files that can bear on an answer's verdict, erring towards more."""
+        ids = {each.id for each in self.book.with_prerequisites([self.book[id]])}
+        while True:
+            answers = {each: self.answers[each] for each in self.answers if each in ids}
+            text = "\n".join(file.text for file in (*answers.values(), *self.helpers.values()))
+            takes_any = any(way in text for way in ("import_module", "__import__", "exec("))
+            if not (more := {each for each in self.answers if takes_any or each in text} - ids):
+                return type(self)(
+                    self.book, answers, self.helpers, scratch_names=self.scratch_names
+                )
+            ids |= more
+
     @property
     def sources(self) -> dict[str, str]:
         """The text of each file that may run, by its path."""

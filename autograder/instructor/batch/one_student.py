@@ -67,7 +67,9 @@ class StudentJob:
         result.status, result.reason, is_new = "unreadable", attempt.problem, task.force
         if attempt.work:
             work, stored = attempt.read(released), not task.force and self.verdicts.stored(attempt)
-            verdicts = stored or self.verdicts.judge(attempt, confined=self.confined)
+            verdicts = stored or self.verdicts.judge(
+                attempt, confined=self.confined, afresh=task.force
+            )
             result.report = released.marked(verdicts)
             result.status, result.key, is_new = "graded", self.verdicts.key(attempt), not stored
             answers = work.answers.items()
@@ -90,7 +92,9 @@ class StudentJob:
         rated = []
         for attempt in contest.attempts:
             stored = not contest.force and self.verdicts.stored(attempt)
-            verdicts = stored or self.verdicts.judge(attempt, confined=self.confined)
+            verdicts = stored or self.verdicts.judge(
+                attempt, confined=self.confined, afresh=contest.force
+            )
             report = self.released.marked(verdicts)
             doubted = [each for each in report.exercises if each.review or report.review]
             rated.append((report.score, report.score + sum(e.max_score - e.score for e in doubted)))

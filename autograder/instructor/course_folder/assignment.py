@@ -5,7 +5,7 @@ private/NAME/autograder/      with hidden/, solutions/ and exercises/: see `froz
 private/NAME/record.json      every attempt, and the rosters
 private/NAME/downloads/       a slip for each download, which can be moved to set-aside/
 private/NAME/work/            what was read of each attempt
-private/NAME/cache/           verdicts, by a hash of the work and the checks
+private/NAME/cache/           verdicts, of each work and each answer, by a hash of it and the checks
 private/NAME/results/ID.json  what was last entered in the gradebook for each student
 private/NAME/groups.toml      marks for groups of answers, and groups.json: see `groups`
 private/NAME/reported.json    the scores that the last finished run reported

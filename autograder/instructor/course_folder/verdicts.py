@@ -1,14 +1,16 @@
-"""The costly step, and its cache: a report for each work, as the frozen release judges it."""
+"""The costly step, and its cache: what the frozen release makes of each work, and each answer."""
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from autograder.errors import WorkbookError
-from autograder.grading import grade_submission
+from autograder.grading import Judging, grade_submission
 from autograder.instructor.course_folder.assignment import Released, digest
 from autograder.instructor.course_folder.files import read_json, write_json
 from autograder.instructor.course_folder.record import Attempt
-from autograder.report import Report
+from autograder.report import UNACCOUNTED, ExerciseResult, Report
+from autograder.submission import Submission
 from autograder.worker.environment import time_limit
 
 
@@ -32,7 +34,7 @@ class Verdicts:
     def store(self, attempt: Attempt, report: Report) -> None:
         write_json(self._path(attempt), vars(report))
 
-    def judge(self, attempt: Attempt, *, confined: bool) -> Report:
+    def judge(self, attempt: Attempt, *, confined: bool, afresh: bool = False) -> Report:
         if self.refusal:
             raise WorkbookError(self.refusal)
         released = self.released
@@ -43,9 +45,25 @@ class Verdicts:
             private=private,
             confined=confined,
             packages=released.terms.packages,
+            through=lambda judging: partial(self._each_answer_once, judging, confined, afresh),
         )
         self.store(attempt, report)
         return report
+
+    def _each_answer_once(
+        self, judging: Judging, confined: bool, afresh: bool, work: Submission, ids: list[str]
+    ) -> list[ExerciseResult]:
+        """So a resubmission costs only what it changed."""
+        keys = {id: [self.checks_hash, id, confined, work.within_reach(id).to_dict()] for id in ids}
+        paths = {id: self.released.home / "cache" / f"{id}-{digest(keys[id])}.json" for id in ids}
+        new = [id for id in ids if afresh or not paths[id].is_file()]
+        results = {result.id: result for result in judging(work, new)}
+        for id, result in results.items():
+            if set(result.review) <= {UNACCOUNTED}:  # a hang or a crash may be the machine's
+                write_json(paths[id], {"exercises": [result]})
+        return [
+            results.get(id) or Report.from_dict(read_json(paths[id])).exercises[0] for id in ids
+        ]
 
     def _path(self, attempt: Attempt) -> Path:
         return self.released.home / "cache" / f"{self.key(attempt)}.json"

@@ -48,8 +48,8 @@ def results(root: Path, *, confined: bool) -> dict[str, Any]:
     try:
         submission = read_files(released.book, list_files(root / "submission"))
     except WorkbookError as error:
-        output = f"Your submission could not be read. {error}"
-        return {"score": 0, "output": output, "output_format": "text"}
+        reason = f"Your submission could not be read. {error}"
+        return {"score": 0, "output": reason, "output_format": "text"}
     private = released.private()
     verdicts = grade_submission(
         submission,
