@@ -138,6 +138,7 @@ def feedback(folder, student):
 
 
 def words(page):
+    page = page.replace("<wbr>", "")
     return " ".join(
         html.unescape(
             re.sub(r"<style>.*</style>|<script>.*</script>|<[^>]+>", " ", page, flags=re.S)

@@ -28,7 +28,7 @@ def explain(folder, *arguments):
 
 def sum_of_steps(text):
     """What the steps of the checks' mark come to, and the total that is printed under them."""
-    steps, total = re.search(r"adds up: (.*?) = ([\d.]+) In the gradebook", text).groups()
+    steps, total = re.search(r"nothing more: (.*?) = ([\d.]+) In the gradebook", text).groups()
     costs = re.findall(r" ([−+])(\d[\d.]*) ", steps)
     start = float(steps.split()[0])
     return start + sum(float(n) * (1 if sign == "+" else -1) for sign, n in costs), float(total)

@@ -18,7 +18,9 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.instructor.buttons.campus import Student, add_exchange, put_answers
 from tests.instructor.classroom import (
+    BLANK,
     HALF,
+    SQUASHED,
     UNBIASED,
     feedback,
     grade_class,
@@ -187,3 +189,23 @@ def test_a_whole_round_with_a_student_who_lacks_our_package(folder, tmp_path, se
         *tmp_path.glob("exchange/*/feedback/*"),
     ]
     assert all(path.stat().st_mode & 0o004 for path in handed_out)  # any other user can read it
+
+
+def test_both_pages_fit_a_phone_and_the_table_of_students_sorts(folder, tmp_path, page):
+    for student, answers in {"s1": UNBIASED, "s2": BLANK, "s10": SQUASHED}.items():
+        write_answers(tmp_path / "class" / student, answers)
+    grade_class(tmp_path / "class", folder)
+    page.unroute_all()
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.goto((folder / "workbook-class.html").as_uri())
+    ids = page.locator("#students td:first-child")
+    for heading, order in ("score", "s2 s10 s1"), ("score", "s1 s10 s2"), ("id", "s1 s2 s10"):
+        page.get_by_role("button", name=heading, exact=True).click()
+        expect(ids).to_have_text(order.split())
+    page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+
+    ids.first.get_by_role("link").click()
+    cause = page.get_by_text("The variance is divided by n − 1. LayerNorm divides by n.")
+    box = cause.bounding_box()
+    assert box["x"] + box["width"] <= page.evaluate("document.documentElement.scrollWidth") == 390

@@ -7,8 +7,11 @@ import pytest
 from autograder import WorkbookError
 from autograder.instructor.course_folder.assignment import Released
 from autograder.instructor.course_folder.config import layout_of, open_course
+from autograder.instructor.course_folder.groups import Groups
 from autograder.instructor.course_folder.results import Result
+from autograder.report import Behaviour
 from tests.instructor.classroom import (
+    CHECKOUT,
     SQUASHED,
     UNBIASED,
     autograder,
@@ -176,3 +179,13 @@ def test_a_mark_follows_a_change_of_points_and_an_exam_names_no_mistake(folder, 
     assert "12 from the checks 19.5 in its place, as the mark of its group" in " ".join(
         text.split()
     )
+
+
+@pytest.mark.parametrize(("sums", "mark"), [([120.9, -3.4], 6), ([122.0, -3.0], None)])
+def test_files_of_format_1_open_and_values_must_be_within_tolerance(folder, sums, mark):
+    released = Released.load(layout_of(open_course(folder)), None)
+    shutil.copytree(CHECKOUT / "tests/formats/groups-1", released.home, dirs_exist_ok=True)
+    result = Result.load(released, "first")
+    result.by_exercise["layer_norm"].behaviour = Behaviour("b079219b", sums, is_telling=True)
+    Groups(released).place(result)
+    assert result.groups["layer_norm"].mark == mark

@@ -63,7 +63,8 @@ def addition(verdict: ExerciseResult) -> str:
             verdict.score, f"the limit of {_points(verdict.score)} for {_limited(verdict.limit)}"
         )
     down_to(verdict.score, "not started" if verdict.status == "not_started" else "what else fails")
-    lines = ["How the checks' mark adds up:", _line(_points(verdict.max_score), "in full")]
+    lines = ["How the checks' mark adds up. A failure that is not listed costs nothing more:"]
+    lines += [_line(_points(verdict.max_score), "in full")]
     lines += [_line(f"{'+' if c < 0 else '−'}{_points(abs(c))}", why) for c, why in steps]
     return "\n".join([*lines, _line(f"= {_points(verdict.score)}", "")])
 

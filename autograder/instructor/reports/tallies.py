@@ -52,8 +52,16 @@ class Tallies:
         self._mistakes: dict[tuple[str, str], MistakeTally] = {}
         self._groups: dict[str, GroupTally] = {}
         self._same_work: dict[str, list[Standing]] = defaultdict(list)
+        self._by_note: dict[tuple[bool, str], list[Standing]] = defaultdict(list)
         for student in self.graded:
             self._add(student, Result.load(released, student.id) or Result(student.id))
+        for student in (each for each in students if each.needs_a_person):
+            self._by_note[student.has_mark, student.note].append(student)
+
+    @property
+    def waiting(self) -> list[list[Standing]]:
+        """Who needs a person, by reason. Those with no mark come first, and then the rare ones."""
+        return sorted(self._by_note.values(), key=lambda alike: (alike[0].has_mark, len(alike)))
 
     @property
     def mistakes(self) -> list[MistakeTally]:

@@ -1,6 +1,7 @@
 """The text of the pages, and of the zips' README and scripts."""
 
 import jinja2
+from markupsafe import Markup
 
 from autograder.instructor.templates.comments import markdown
 
@@ -12,6 +13,7 @@ _TEMPLATES = jinja2.Environment(
 )
 _TEMPLATES.filters["points"] = lambda score: f"{round(score, 2):g}"
 _TEMPLATES.filters["markdown"] = markdown
+_TEMPLATES.filters["breakable"] = lambda id: Markup("_<wbr>").join(id.split("_"))
 
 
 def render(template: str, **values: object) -> str:
