@@ -200,7 +200,7 @@ def test_both_pages_fit_a_phone_and_the_table_of_students_sorts(folder, tmp_path
     page.goto((folder / "workbook-class.html").as_uri())
     ids = page.locator("#students td:first-child")
     for heading, order in ("score", "s2 s10 s1"), ("score", "s1 s10 s2"), ("id", "s1 s2 s10"):
-        page.get_by_role("button", name=heading, exact=True).click()
+        page.get_by_role("button", name=heading).click()
         expect(ids).to_have_text(order.split())
     page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
     assert page.evaluate("document.documentElement.scrollWidth") == 390
