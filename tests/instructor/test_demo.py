@@ -19,4 +19,4 @@ def test_the_whole_round_gives_each_student_the_score_of_make_grade(tmp_path, mo
     assert scores(course) == pytest.approx(expected)
     exported = {id: float(row["score"]) for id, row in read_csv(course / "grades.csv").items()}
     assert exported == pytest.approx(expected)
-    assert "Score: 70.0 / 70.0" in feedback(course, "full")
+    assert "workbook: 70 / 70" in feedback(course, "full")

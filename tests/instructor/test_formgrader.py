@@ -73,7 +73,7 @@ def page():
         context = browser.new_context(viewport={"width": 1200, "height": 800})
         context.set_default_timeout(300_000)
         context.route(
-            re.compile(r"^(?!http://127\.0\.0\.1)"), lambda route: route.abort()
+            re.compile(r"^(?!http://127\.0\.0\.1|file:)"), lambda route: route.abort()
         )  # MathJax
         yield context.new_page()
         browser.close()
@@ -195,7 +195,6 @@ def test_both_pages_fit_a_phone_and_the_table_of_students_sorts(folder, tmp_path
     for student, answers in {"s1": UNBIASED, "s2": BLANK, "s10": SQUASHED}.items():
         write_answers(tmp_path / "class" / student, answers)
     grade_class(tmp_path / "class", folder)
-    page.unroute_all()
     page.set_viewport_size({"width": 390, "height": 800})
     page.goto((folder / "workbook-class.html").as_uri())
     ids = page.locator("#students td:first-child")
