@@ -5,7 +5,6 @@ import sys
 
 import typer
 
-from autograder import judge
 from autograder.author.commands import app as author_commands
 from autograder.errors import WorkbookError
 from autograder.instructor.commands import app as instructor_commands
@@ -27,8 +26,6 @@ app.add_typer(lab_commands, name="lab")
 
 
 def main(arguments: list[str] | None = None) -> None:
-    if not arguments and sys.argv[1:2] == ["grade"]:
-        judge.start()  # it imports torch while the options and the answers are read
     try:
         app(arguments, prog_name="autograder")
     except WorkbookError as error:

@@ -40,8 +40,11 @@ _engine = PACKAGE  # the copy of the package that it runs
 _turn = threading.RLock()
 
 
-def start(engine: Path = PACKAGE) -> subprocess.Popen[bytes]:
-    """Have a judge of this copy of the package warm up, unless it is already there."""
+def start(engine: Path = PACKAGE, *, assisted: bool = True) -> subprocess.Popen[bytes]:
+    """Have a judge of this copy of the package warm up, unless it is already there.
+
+    A class keeps every core busy, so its judges need no assistant.
+    """
     global _process, _engine
     with _turn:
         if engine != PACKAGE and _code_of(engine) == _code_of(PACKAGE):
@@ -49,9 +52,10 @@ def start(engine: Path = PACKAGE) -> subprocess.Popen[bytes]:
         if _process is None or _process.poll() is not None or engine != _engine:
             stop()
             _engine = engine
+            # -P: a student's `random.py` in the current folder is not for the judge to import.
+            command = [sys.executable, "-P", "-c", _PROGRAM, str(engine.absolute().parent)]
             _process = subprocess.Popen(
-                # -P: a student's `random.py` in the current folder is not for the judge to import.
-                [sys.executable, "-P", "-c", _PROGRAM, str(engine.absolute().parent)],
+                command + ["--assisted"] * assisted,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 env=_environment() | ENVIRONMENT,
@@ -87,7 +91,7 @@ def run(
     job = {"books": work.book.folders, "work": work.to_dict(), "ids": ids, "confined": confined}
     job |= {"secret": secret, "hidden": hidden and hidden.absolute(), "workings": workings}
     with _turn:
-        process = start(engine)
+        process = start(engine, assisted=secret is None)
         assert process.stdin and process.stdout
         try:
             process.stdin.write(json.dumps(job, default=str).encode() + b"\n")

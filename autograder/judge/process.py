@@ -6,15 +6,17 @@ import json
 import os
 import queue
 import signal
+import sys
 import threading
 import warnings
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO, NoReturn
 
 import psutil
 
 from autograder.book import load_book
 from autograder.errors import WorkbookError
+from autograder.judge.assistant import Assistant, Job, Reply
 from autograder.submission import Submission
 from autograder.worker.process import CAN_FORK, fork_server, make_ahead
 
@@ -26,7 +28,17 @@ def main() -> None:
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    fork_server(requests, replies)  # before any check is imported, or any job is read
+    assistant = None
+    if CAN_FORK and "--assisted" in sys.argv and len(psutil.Process().cpu_affinity()) > 1:
+        import autograder.worker.preload  # noqa: F401
+
+        assistant = Assistant(_serve, requests, replies)
+    _serve(requests, replies, assistant)
+
+
+def _serve(requests: BinaryIO, replies: BinaryIO, assistant: Assistant | None = None) -> NoReturn:
+    # Before any check is imported, or any job is read.
+    fork_server(requests, replies, *assistant.pipes if assistant else ())
     # In a thread, since this one may be interrupted while it holds a lock.
     signal.signal(signal.SIGTERM, lambda *_: threading.Thread(target=_leave).start())
     if not CAN_FORK:
@@ -41,12 +53,13 @@ def main() -> None:
     gc.freeze()
     gc.enable()
     while True:
-        reply = json.dumps(_reply_to(json.loads(jobs.get())), default=vars)
-        replies.write(f"{reply}\n".encode())
+        job = json.loads(jobs.get())
+        reply = assistant.share(job, _reply_to) if assistant and job["ids"][1:] else _reply_to(job)
+        replies.write(f"{json.dumps(reply, default=vars)}\n".encode())
         replies.flush()
 
 
-def _reply_to(job: dict[str, Any]) -> dict[str, Any]:
+def _reply_to(job: Job) -> Reply:
     from autograder.checking.collection import mount
     from autograder.marking.judging import judge_answer
 
@@ -73,8 +86,9 @@ def _leave() -> None:
     """End this process, with nothing left running."""
     _leaving.acquire()
     try:
-        for child in psutil.Process().children():  # one that still imports torch hears no cue
-            child.kill()
+        for child in (children := psutil.Process().children()):
+            child.terminate()  # one that still imports torch hears no other cue
         atexit._run_exitfuncs()
+        psutil.wait_procs(children if CAN_FORK else [], timeout=2)  # an assistant tidies up too
     finally:
         os._exit(0)

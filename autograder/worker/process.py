@@ -50,9 +50,10 @@ class Process:
 
     def greet(self, message: bytes) -> bytes:
         """Send the first message, and start the clock once it is answered."""
-        while not self._connection.poll(_TICK):
-            if self._handle.exitcode is not None:
-                raise EOFError(f"it ended at its start, with status {self._handle.exitcode}")
+        while (status := self._handle.exitcode) is None and not self._connection.poll(_TICK):
+            pass
+        if status is not None:  # or its server has ended, and could not tell how it ends
+            raise EOFError(f"it ended at its start, with status {status}")
         self._connection.recv_bytes()
         self._connection.send_bytes(message)
         reply = self._connection.recv_bytes(MAX_REPLY_BYTES)

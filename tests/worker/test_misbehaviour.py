@@ -184,10 +184,10 @@ def test_calls_that_each_keep_to_the_limit_end_at_the_budget_and_go_to_a_person(
     assert (result.review, result.timed_out) == (["It ran out of time."], 0.5)
 
 
-def test_a_temporary_folder_with_a_long_path_will_do(tmp_path, monkeypatch):
+def test_a_temporary_folder_with_a_long_path_will_do_and_is_left_empty(tmp_path, monkeypatch):
     (folder := tmp_path / ("long" * 30)).mkdir()
     judge.stop()
     monkeypatch.setenv("TMPDIR", str(folder))
-    assert graded("causal_mask", mask(RIGHT)).score == 10
+    assert grade_submission(SOLUTIONS, BOOK.select(["causal_mask", "softmax"])).score == 20
     judge.stop()
     assert not list(folder.iterdir())

@@ -110,7 +110,7 @@ def processes(count: int | None) -> Iterator[Jobs]:
 
 
 def _warm_up() -> None:
-    judge.start()
+    judge.start(assisted=False)
 
 
 def _follow_parent() -> None:
