@@ -100,7 +100,9 @@ class _Evidence:
         self.plain = np.array([not sample.how.backward for sample in samples], bool)
         self.ordinary = self.plain & [sample.case.group == ORDINARY for sample in samples]
         returned = prints[self.ordinary & ~self.raised]
-        self.is_blank = len(returned) > 0 and not returned[:, SUMS].any()
+        # Text and bytes add nothing to the sums, and still tell.
+        has_content = returned[:, SUMS].any() or (returned[:, KIND] == TELLING).any()
+        self.is_blank = len(returned) > 0 and not has_content
 
     def same_values(self, prints: np.ndarray) -> np.ndarray:
         return alike(prints, self.prints, self.tolerances)
