@@ -1,6 +1,6 @@
 # Turns the comparison round.
 # mistakes: highest_rank rightmost_place
-# mark: 5 to 6.5
+# mark: 4.5 to 6.5
 def bpe_encode(word, ranks):
     cuts = list(range(len(word) + 1))
     while True:
