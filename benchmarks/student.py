@@ -1,6 +1,5 @@
 """A student's commands, against `python -c "import torch"`."""
 
-import shutil
 import statistics
 import time
 from pathlib import Path
@@ -16,8 +15,9 @@ def run(folder: Path) -> None:
     row('python -c "import torch"', f"{baseline:.2f} s", 1)
     solutions = ("--submission", ROOT / "solutions")
     for work, target, arguments in (
-        ("grade core on the solutions, from cold", 2.0, ("grade", "core", *solutions)),
-        ("grade part-1, from cold", 3.5, ("grade", "part-1", *solutions)),
+        ("grade core on the solutions, from cold", 1.5, ("grade", "core", *solutions)),
+        ("grade part-1, from cold", 3.0, ("grade", "part-1", *solutions)),
+        (f"grade all {len(BOOK)}, from cold", 5.0, ("grade", *solutions)),
         ("grade on untouched stubs", 0.5, ("grade",)),
         ("hint", 0.5, ("hint",)),
         ("--help", 0.5, ("--help",)),
@@ -25,29 +25,38 @@ def run(folder: Path) -> None:
         times = [seconds("autograder", *arguments, cwd=folder) for _ in range(REPEATS)]
         taken = statistics.median(times)
         row(work, f"{taken:.2f} s", taken / baseline, f"at most {target}×")
-    verdicts = _watch(folder)
-    for work, taken in (("median", statistics.median(verdicts)), ("slowest", max(verdicts))):
-        work = f"watch, save to verdict: {work} of the 29"
-        row(work, f"{taken:.2f} s", taken / baseline, "at most 0.25×")
+    for kind, verdicts in _watch(folder).items():
+        slowest = max(verdicts, key=verdicts.__getitem__)
+        median = statistics.median(verdicts.values())
+        for work, taken in (("median", median), (f"slowest, {slowest}", verdicts[slowest])):
+            row(
+                f"watch, a {kind} answer: {work}",
+                f"{taken:.2f} s",
+                taken / baseline,
+                "at most 0.25×",
+            )
 
 
-def _watch(folder: Path) -> list[float]:
-    """Work through the course. For each exercise, the median time of three saves."""
+def _watch(folder: Path) -> dict[str, dict[str, float]]:
+    """Work through the course: three wrong saves, then three right. The median time of each."""
     process = start("autograder", "watch", cwd=folder)
     assert process.stdout
     screens = (line for line in process.stdout if line.startswith("Save a file"))
     next(screens)
-    medians = []
-    for exercise in BOOK.select(["part-1"]):
-        file, times = folder / "exercises" / exercise.path, []
-        for save in range(3):
-            draft = Path(shutil.copy(ROOT / "solutions" / exercise.path, folder / "draft"))
-            draft.write_text(f"{draft.read_text('utf-8')}# save {save}\n", "utf-8")
-            started = time.perf_counter()
-            draft.replace(file)
-            next(screens)
-            times.append(time.perf_counter() - started)
-        medians.append(statistics.median(times))
+
+    def save(text: str, path: str) -> float:
+        (draft := folder / "draft").write_text(f"{text}# {time.time()}\n", "utf-8")
+        started = time.perf_counter()
+        draft.replace(folder / "exercises" / path)
+        next(screens)
+        return time.perf_counter() - started
+
+    medians: dict[str, dict[str, float]] = {"wrong": {}, "right": {}}
+    for exercise in BOOK.values():
+        wrong = sorted(ROOT.glob(f"tests/answers/{exercise.id}/wrong/*.py"))[:3]
+        for kind, files in ("wrong", wrong), ("right", [exercise.solution] * 3):
+            times = [save(file.read_text("utf-8"), exercise.path) for file in files]
+            medians[kind][exercise.id] = statistics.median(times)
     process.terminate()  # not Ctrl-C, which a job in the background ignores
     process.wait()
     return medians
