@@ -81,7 +81,8 @@ class Watch(Mode, MetaPathFinder):
     def _wrap(self, path: str) -> None:
         def watched(*args: Any, **kwargs: Any) -> Any:
             if self._active:
-                self._record(owner_path.rpartition(".")[2] if name == "forward" else name)
+                is_class = name in ("forward", "__init__")
+                self._record(owner_path.rpartition(".")[2] if is_class else name)
             return original(*args, **kwargs)
 
         owner_path, _, name = path.rpartition(".")
