@@ -165,10 +165,7 @@ class _PythonConveniences(Mode):
         if func in _FROM_DATA:
             return _from_data(func, args, kwargs)
         if func == _SET_DATA and args[0].device != args[1].device:
-            moved = args[1].detach().requires_grad_(args[0].requires_grad)
-            if isinstance(first, torch.nn.Parameter):
-                moved = torch.nn.Parameter(moved, first.requires_grad)
-            return torch.utils.swap_tensors(first, moved)
+            return torch.utils.swap_tensors(first, _alike(args[0], args[1].detach()))
         if not isinstance(first, DeviceTensor):
             return self.proceed(func, types, args, kwargs)
         if func in (Tensor.numpy, Tensor.__array__) and not kwargs.get("force"):
@@ -176,7 +173,7 @@ class _PythonConveniences(Mode):
         if func in (Tensor.tolist, Tensor.numpy, Tensor.__format__):
             return func(first.detach().cpu(), *args[1:], **kwargs)
         if func is Tensor.__deepcopy__:
-            return first.detach().clone().requires_grad_(first.requires_grad)
+            return _alike(first, first.detach().clone())
         if func is Tensor.new and isinstance(args[-1], list):
             return _from_data(Tensor.new_tensor, args, kwargs)
         if func in (Tensor.__getitem__, Tensor.__setitem__):
@@ -187,6 +184,13 @@ class _PythonConveniences(Mode):
         if func == _SET_DATA and isinstance(args[1], DeviceTensor):
             first.held = args[1].held
         return func(*args, **kwargs)
+
+
+def _alike(old: Tensor, new: Tensor) -> Tensor:
+    """`new`, as a parameter and needing gradients if `old` is and does."""
+    if isinstance(old, torch.nn.Parameter):
+        return torch.nn.Parameter(new, old.requires_grad)
+    return new.requires_grad_(old.requires_grad)
 
 
 def _from_data(func: Callable[..., Any], args: Any, kwargs: dict[str, Any]) -> Tensor:

@@ -58,6 +58,7 @@ LEGAL = [
     "y = torch.zeros(2, 3); y[0] = x[1]; y",
     "y = torch.zeros(3); y[0] = x[1, 1]; y",
     "x.sum().item()",
+    "f = copy.deepcopy(nn.Linear(3, 2).to(x).requires_grad_(False)); f.bias += 1; f(x).shape",
     "x.tolist()",
     "bool((x > 0).any())",
     "f'{x[1, 1]:.1f}'",
