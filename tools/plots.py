@@ -116,3 +116,24 @@ def temperature(figure: Figure) -> None:
         axes.bar_label(axes.bar(["2", "1", "0"], chances, color=BLUE), fmt="%.2f")
         axes.set(title=f"temperature {value}", xlabel="logit", ylim=(0, 1.15))
     panels[0].set_ylabel("probability")
+
+
+@plot("training")
+def surprise(figure: Figure) -> None:
+    axes, chances = figure.subplots(), np.geomspace(0.004, 1, 80)
+    axes.plot(chances, -np.log(chances), color=BLUE)
+    for chance, label in (0.01, "1 in 100"), (0.1, "1 in 10"), (0.5, "1 in 2"):
+        point = chance, -np.log(chance)
+        axes.plot(*point, "o", color=ORANGE)
+        axes.annotate(f"{label}: {point[1]:.2f}", point, (8, 4), textcoords="offset points")
+    axes.set(xlabel="probability given to the right token", ylabel="loss", ylim=(0, 5.6))
+
+
+@plot("training")
+def schedule(figure: Figure) -> None:
+    axes, fall = figure.subplots(), 0.15 + 0.85 * np.cos(np.linspace(0, np.pi / 2, 81)) ** 2
+    axes.plot([0, *range(20, 101), 120], [0, *fall, 0.15], color=BLUE)
+    axes.set_xticks([0, 20, 100], ["0", "warmup_steps", "total_steps"])
+    axes.set_yticks([0, 0.15, 1], ["0", "floor", "peak"])
+    axes.grid(linestyle=":")
+    axes.set(xlabel="step", ylabel="learning rate", xlim=(0, 120), ylim=(0, 1.1))

@@ -18,10 +18,13 @@ def zeros(value):
 def zeroed(right):
     return lambda *args, **kwargs: zeros(right(*args, **kwargs))
 """
-# These two act on their arguments, so their zeros do nothing at all.
+# These act on their arguments, so their zeros do nothing at all.
 IDLE = {
     "weight_tying": "def tie_weights(embedding, lm_head): pass",
     "train_step": "def train_step(model, optimizer, inputs, targets): return 0.0",
+    "init_weights": "def init_weights(model): pass",
+    "adamw": solution("adamw") + "AdamW.step = lambda self: None",
+    "clip_gradients": "def clip_gradients(parameters, max_norm): return 0.0",
 }
 
 
@@ -38,3 +41,8 @@ def test_a_fault_that_every_kind_of_input_meets_is_charged_once():
     three_axes_only = solution("scaled_attention", "return weights @ v,", "return weights.bmm(v),")
     result = graded("scaled_attention", three_axes_only)
     assert [check.clause for check in result.failures] == ["values"]
+
+
+def test_init_weights_earns_its_marks_before_the_model_is_written():
+    unwritten = BOOK["language_model"].stub
+    assert graded("init_weights", solution("init_weights"), language_model=unwritten).score == 10

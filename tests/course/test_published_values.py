@@ -78,3 +78,28 @@ def test_grouped_attention_is_torchs_own_whole_and_in_pieces(solutions):
     pieces = [attention(piece, cache) for piece in x.split([3, 1, 3], dim=1)]
     assert torch.allclose(attention(x), expected, atol=1e-6)
     assert torch.allclose(torch.cat(pieces, dim=1), expected, atol=1e-6)
+
+
+def test_adamw_takes_the_steps_of_torchs_own(solutions):
+    torch.manual_seed(0)
+    start, grads = torch.randn(2, 5).double(), torch.randn(20, 2, 5).double()
+    ends = []
+    for build in (solutions["adamw"].AdamW, torch.optim.AdamW):
+        p, q = map(nn.Parameter, start.clone())
+        groups = [{"params": [p]}, {"params": [q], "betas": (0.8, 0.95), "weight_decay": 0.3}]
+        optimizer = build(groups, lr=0.1, eps=1e-3)
+        for step, (p_grad, q_grad) in enumerate(grads):
+            p.grad, q.grad = p_grad if step % 3 else None, q_grad
+            optimizer.step()
+        ends.append([*p.tolist(), *q.tolist()])
+    assert ends[0] == pytest.approx(ends[1], abs=1e-12)
+
+
+def test_after_init_weights_the_first_loss_is_that_of_an_even_guess(solutions):
+    torch.manual_seed(0)
+    model = solutions["language_model"].LanguageModel(500, 32, 2, 2, 16)
+    nn.init.normal_(model.token_embedding.weight)
+    solutions["init_weights"].init_weights(model)
+    inputs, targets = torch.randint(500, (2, 8, 16))
+    loss = solutions["cross_entropy"].cross_entropy(model(inputs), targets)
+    assert loss.exp().item() == pytest.approx(500, rel=0.05)

@@ -1,0 +1,4 @@
+import torch
+
+class AdamW(torch.optim.AdamW):
+    pass
