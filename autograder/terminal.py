@@ -43,6 +43,13 @@ def show(text: str, *, stderr: bool = False) -> None:
     console.print(styled)
 
 
+def stream(text: str) -> None:
+    """Print a piece of a model's text at once: as text, and with its tabs."""
+    shown = "\t".join(map(_printable, text.split("\t")))
+    encoding = sys.stdout.encoding or "utf-8"
+    print("".join(_spelled(each, encoding) for each in shown), end="", flush=True)
+
+
 def clear() -> None:
     """Start a fresh screen, if there is a screen."""
     Console().clear()

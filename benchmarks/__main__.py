@@ -8,7 +8,7 @@ from benchmarks import classroom, student
 
 
 def bench(
-    part: Annotated[str, typer.Argument(help="student, class, attempts or all")] = "all",
+    part: Annotated[str, typer.Argument(help="student, class, attempts, chat or all")] = "all",
     largest: Annotated[int, typer.Option(help="The second class's size; 0 for none.")] = 1000,
 ) -> None:
     with tempfile.TemporaryDirectory() as scratch:
@@ -18,6 +18,10 @@ def bench(
             classroom.run(Path(scratch), largest)
         if part in ("attempts", "all") and largest:
             classroom.run_attempts(Path(scratch, "attempts"), largest)
+    if part in ("chat", "all"):
+        from benchmarks import chat  # torch and transformers take seconds to import
+
+        chat.run()
 
 
 typer.run(bench)

@@ -56,7 +56,7 @@ class Answers:
                 importer.load(self._book[culprit])
                 needed = {culprit, *self._still_needed([*ids, culprit])}
                 raise NotStarted(needed, self._work) from error
-        except WorkbookError:
+        except (WorkbookError, BrokenPipeError):  # the second, when the reader has left
             raise
         except (Exception, SystemExit) as error:
             raise WorkbookError(self._explained(error, ids)) from error

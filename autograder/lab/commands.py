@@ -22,8 +22,13 @@ SubmissionOption = Annotated[
 ]
 OutputOption = Annotated[
     Path | None,
-    typer.Option(metavar="DIR", help="Where the pictures go.", show_default="lab-output"),
+    typer.Option(metavar="DIR", help="Where the results go.", show_default="lab-output"),
 ]
+ChatModelOption = Annotated[
+    str, typer.Option(metavar="NAME_OR_FOLDER", help="A Llama on Hugging Face, or a folder.")
+]
+CHAT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+CHAT_LIBRARIES = ("huggingface_hub", "jinja2", "regex", "safetensors")
 
 
 @app.command()
@@ -74,6 +79,106 @@ def gpt2(
     from autograder.lab.gpt2 import run
 
     run(model, prompt, tokens, _read(submission))
+
+
+@app.command()
+def text(
+    file: Annotated[
+        Path | None,
+        typer.Argument(help="Plain text to learn from.", show_default="Python's help pages"),
+    ] = None,
+    steps: Annotated[
+        int | None,
+        typer.Option(min=1, max=100_000, help="Batches in all.", show_default="up to 3,000"),
+    ] = None,
+    restart: Annotated[
+        bool, typer.Option("--restart", help="Train afresh, rather than resume.")
+    ] = False,
+    prompt: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="Continue this with the saved model.")
+    ] = None,
+    tokens: Annotated[int, typer.Option(min=1, max=8192, help="How many to add to it.")] = 200,
+    submission: SubmissionOption = None,
+    output: OutputOption = None,
+) -> None:
+    """Train your tokenizer and model on a text. Run it again to resume."""
+    if prompt is not None and (steps or restart):
+        raise WorkbookError("--prompt trains nothing. Train first, then give it without the rest.")
+    _require("matplotlib", "regex", "safetensors")
+    from autograder.lab.pretraining import run, sample
+
+    answers, folder = _read(submission), output or in_workbook("lab-output")
+    if prompt is None:
+        run(file, steps, restart, answers, folder, _given(submission=submission, output=output))
+    else:
+        sample(file, prompt, tokens, answers, folder)
+
+
+@app.command()
+def chat(
+    prompt: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="Reply to this, and leave.")
+    ] = None,
+    tokens: Annotated[int, typer.Option(min=1, max=8192, help="The longest reply.")] = 256,
+    temperature: Annotated[
+        float | None, typer.Option(help="Sample, rather than take the likeliest token.")
+    ] = None,
+    top_k: Annotated[int | None, typer.Option(min=1, help="Sample from this many tokens.")] = None,
+    top_p: Annotated[
+        float | None, typer.Option(help="Sample from the tokens that make up this probability.")
+    ] = None,
+    seed: Annotated[
+        int | None, typer.Option(min=0, max=2**32 - 1, help="Makes sampling repeatable.")
+    ] = None,
+    no_cache: Annotated[
+        bool, typer.Option("--no-cache", help="Read everything again for each token.")
+    ] = False,
+    tuned: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="What `lab tune` saved.")
+    ] = None,
+    model: ChatModelOption = CHAT_MODEL,
+    submission: SubmissionOption = None,
+) -> None:
+    """Load a chat model's weights into your Llama, and talk to it."""
+    if temperature and not 0.001 <= temperature <= 1000:
+        raise WorkbookError("Give a --temperature from 0.001 to 1000, or 0 for no sampling.")
+    if top_p is not None and not 0 < top_p <= 1:
+        raise WorkbookError("Give a --top-p above 0, and at most 1.")
+    if temperature is None:
+        temperature = 1.0 if top_k or top_p else 0.0
+    _require(*CHAT_LIBRARIES)
+    from autograder.lab.chat import run
+    from autograder.lab.conversation import Replies, Sampling
+
+    replies = Replies(tokens, Sampling(temperature, top_k, top_p), not no_cache)
+    run(model, prompt, replies, seed, tuned, _read(submission))
+
+
+@app.command()
+def tune(
+    file: Annotated[
+        Path, typer.Argument(help="Lines of `You: ...` and `Model: ...`, or a text to recite.")
+    ],
+    prompt: Annotated[
+        str | None,
+        typer.Option(metavar="TEXT", help="Asked before and after.", show_default="the first"),
+    ] = None,
+    steps: Annotated[int, typer.Option(min=1, max=100_000, help="The most updates.")] = 200,
+    model: ChatModelOption = CHAT_MODEL,
+    submission: SubmissionOption = None,
+    output: OutputOption = None,
+) -> None:
+    """Teach the chat model a few lines, with your LoRA."""
+    _require(*CHAT_LIBRARIES)
+    from autograder.lab.tuning import run
+
+    options = _given(model=model != CHAT_MODEL and model, submission=submission)
+    run(file, model, prompt, steps, _read(submission), output or in_workbook("lab-output"), options)
+
+
+def _given(**options: object) -> list[str]:
+    """The options that have a value, as they would be typed."""
+    return [word for name, value in options.items() if value for word in (f"--{name}", str(value))]
 
 
 def _require(*libraries: str) -> None:

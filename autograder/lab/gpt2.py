@@ -2,20 +2,25 @@
 
 import json
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from pathlib import Path
+from functools import partial
 from typing import Any, NamedTuple
 
 import torch
-from huggingface_hub import errors, hf_hub_download
 from safetensors.torch import load_file
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 
 from autograder.errors import WorkbookError
 from autograder.lab.answers import Answers
+from autograder.lab.device import best_device
+from autograder.lab.hub import check_settings, model_file, positive, take
 from autograder.terminal import show
 from autograder.text import tidy
+
+_reading = partial(
+    model_file,
+    remedy="Give --model a GPT-2 with config.json, tokenizer.json and model.safetensors.",
+)
 
 # Each layer of a block: its name here, and its weight's shape in the file, in units of the width.
 BLOCK = {
@@ -48,7 +53,7 @@ class Sizes(NamedTuple):
 
 
 def run(name: str, prompt: str, n_tokens: int, answers: Answers) -> None:
-    device = "cuda" if torch.cuda.is_available() else "cpu"
+    device = best_device()
     with answers.using("language_model", "generate") as (language_model, generate), torch.no_grad():
         # Hear of a missing exercise before a download of hundreds of megabytes.
         generate(language_model(2, 8, 2, 1, 2), torch.tensor([[0]]), 1, 2)
@@ -77,15 +82,11 @@ def _tokenize(name: str, prompt: str, sizes: Sizes) -> tuple[Any, list[int]]:
 def read_sizes(name: str) -> Sizes:
     with _reading(name, "config.json") as file:
         config = json.loads(file.read_bytes())
-        for setting, allowed in ARCHITECTURE.items():
-            if config.get(setting, allowed[0]) not in allowed:
-                raise ValueError(f"its {setting} is {config[setting]}, and GPT-2's is {allowed[0]}")
-        for size in Sizes._fields:
-            if type(config.get(size)) is not int or config[size] < 1:
-                raise ValueError(f"it gives no positive {size}")
-        if config["n_embd"] % config["n_head"]:
+        check_settings(config, ARCHITECTURE, "GPT-2's")
+        sizes = Sizes(*positive(config, Sizes._fields))
+        if sizes.n_embd % sizes.n_head:
             raise ValueError("its n_head does not divide its n_embd")
-        return Sizes(*(config[size] for size in Sizes._fields))
+        return sizes
 
 
 def load(name: str, sizes: Sizes, language_model: Callable) -> nn.Module:
@@ -105,40 +106,13 @@ def _renamed(stored: dict[str, Tensor], sizes: Sizes) -> Iterator[tuple[tuple[st
     vocab, width, _, n_layers, length = sizes
     stored = {key.removeprefix("transformer."): values for key, values in stored.items()}
 
-    def take(key: str, *shape: int) -> Tensor:
-        if key not in stored or stored[key].shape != shape:
-            raise ValueError(f"it has no {key} of shape {shape}, which config.json implies")
-        return stored[key]
-
-    yield ("token_embedding", "weight"), take("wte.weight", vocab, width)  # and so the tied head
-    yield ("positions", "weight"), take("wpe.weight", length, width)
+    yield ("token_embedding", "weight"), take(stored, "wte.weight", vocab, width)  # and the head
+    yield ("positions", "weight"), take(stored, "wpe.weight", length, width)
     for kind in ("weight", "bias"):
-        yield ("final_norm", kind), take(f"ln_f.{kind}", width)
+        yield ("final_norm", kind), take(stored, f"ln_f.{kind}", width)
     for n in range(n_layers):
         for theirs, (ours, units) in BLOCK.items():
             layer, shape = f"blocks.{n}.{ours}", [unit * width for unit in units]
             # The file's matrices are (in, out), and those of `nn.Linear` are (out, in).
-            yield (layer, "weight"), take(f"h.{n}.{theirs}.weight", *shape).t()
-            yield (layer, "bias"), take(f"h.{n}.{theirs}.bias", shape[-1])
-
-
-@contextmanager
-def _reading(name: str, filename: str) -> Iterator[Path]:
-    """One of the model's files. An error in the block is put down to that file."""
-    other = "Give --model a GPT-2 with config.json, tokenizer.json and model.safetensors."
-    try:
-        folder = Path(name).expanduser()
-        if folder.is_dir() and not (folder / filename).is_file():
-            raise FileNotFoundError("there is no such file")
-        yield folder / filename if folder.is_dir() else Path(hf_hub_download(name, filename))
-    except errors.LocalEntryNotFoundError as error:
-        raise WorkbookError(
-            f"Cannot download {name} from Hugging Face: you seem to be offline. Connect and check "
-            "the name, or give --model a folder that holds the model. Only the first run downloads."
-        ) from error
-    except (errors.HFValidationError, errors.RepositoryNotFoundError) as error:
-        raise WorkbookError(
-            f"{name} is neither a folder nor a public model on Hugging Face. {other}"
-        ) from error
-    except Exception as error:  # tokenizers and safetensors raise nothing narrower
-        raise WorkbookError(f"Cannot use {filename} of {name}: {error}. {other}") from error
+            yield (layer, "weight"), take(stored, f"h.{n}.{theirs}.weight", *shape).t()
+            yield (layer, "bias"), take(stored, f"h.{n}.{theirs}.bias", shape[-1])

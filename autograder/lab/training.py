@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from rich.progress import Progress, TextColumn
 from torch import Tensor, nn
 
 from autograder.lab.answers import Answers
+from autograder.lab.device import best_device
 from autograder.lab.figures import save
+from autograder.lab.progress import training_bar
 from autograder.lab.training_plots import attention_maps, loss_curve
 from autograder.terminal import counted, show
 
@@ -65,7 +66,7 @@ class AnswerLogits(nn.Module):
 
 
 def run(experiment: Experiment, answers: Answers, folder: Path) -> None:
-    device = "cuda" if torch.cuda.is_available() else "cpu"
+    device = best_device()
     torch.set_num_threads(1)  # more gain little on so small a model, and crawl on a busy machine
     extra = ["sinusoidal_encoding"] if experiment.positions == "sinusoidal" else []
     with answers.using("language_model", "train_step", "generate", *extra) as parts:
@@ -118,8 +119,7 @@ def train(
     steps, history, learner = experiment.steps, History(), AnswerLogits(model)
     optimizer = torch.optim.AdamW(model.parameters(), LEARNING_RATE)
     example = experiment.sequences(held_out[:1])[:, :-1].to(device)
-    with Progress(*Progress.get_default_columns(), TextColumn("{task.fields[loss]}")) as progress:
-        bar = progress.add_task("Training", total=steps, loss="")
+    with training_bar(steps) as advance:
         for step in range(steps):
             if step % math.ceil(steps / 100) == 0:
                 history.attention[step] = attention(model, example)
@@ -128,11 +128,8 @@ def train(
             inputs, targets = batch[:, :-1].contiguous(), batch[:, -DIGITS:].contiguous()
             # The rate falls to nothing over the last third, which lets the model settle.
             optimizer.param_groups[0]["lr"] = LEARNING_RATE * min(1, 3 * (1 - step / steps))
-            loss = float(train_step(learner, optimizer, inputs, targets))
-            if not math.isfinite(loss):
-                raise ArithmeticError(f"the loss is {loss} at step {step + 1}")
-            history.losses.append(loss)
-            progress.update(bar, advance=1, loss=f"loss {loss:.3f}")
+            history.losses.append(float(train_step(learner, optimizer, inputs, targets)))
+            advance(history.losses[-1])
     history.attention[steps] = attention(model, example)
     return history
 

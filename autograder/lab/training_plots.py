@@ -1,4 +1,4 @@
-"""The two pictures of a training run."""
+"""The pictures of a training run."""
 
 import math
 
@@ -15,6 +15,19 @@ def loss_curve(title: str, losses: list[float]) -> Figure:
     axes.semilogy(range(1, len(losses) + 1), losses, label="each training batch")
     axes.axhline(GUESSING, color="grey", linestyle="--", label="guessing a digit")
     axes.set(xlabel="step", ylabel="cross-entropy of the answer")
+    axes.legend()
+    return figure
+
+
+def held_out_curve(
+    title: str, losses: list[float], held_out: list[tuple[int, float]], bigram: float
+) -> Figure:
+    figure, axes = panels("", 1, 1, (6, 3.8))
+    figure.suptitle(title, fontweight="bold", parse_math=False)  # it may be a file's name
+    axes.plot(range(1, len(losses) + 1), losses, linewidth=0.6, label="each training batch")
+    axes.plot(*zip(*held_out, strict=True), "o-", label="held-out text")
+    axes.axhline(bigram, color="grey", linestyle="--", label="a bigram model, on held-out text")
+    axes.set(xlabel="step", ylabel="cross-entropy for each token")
     axes.legend()
     return figure
 

@@ -1,13 +1,16 @@
 import shutil
+import signal
 import sys
 from pathlib import Path
 
 import pytest
 import torch
+from huggingface_hub import constants
 
 from autograder import cli
 from autograder.book import PACKAGE
 from tests.built_in import BOOK
+from tests.lab.tiny_llama import TinyLlama
 
 RIGHT_ANSWERS = {
     "alibi": "numpy_outer",
@@ -27,11 +30,12 @@ class Lab:
         self.monkeypatch, self.capsys = monkeypatch, capsys
 
     def __call__(self, *arguments):
+        """The exit code, and all that was printed as one line. `out` keeps stdout as it was."""
         self.monkeypatch.setattr(sys, "argv", ["autograder", "lab", *map(str, arguments)])
         with pytest.raises(SystemExit) as ended:
             cli.main()
-        out, err = self.capsys.readouterr()
-        return ended.value.code, " ".join((out + err).split())
+        self.out, err = self.capsys.readouterr()
+        return ended.value.code, " ".join((self.out + err).split())
 
     def edit(self, id, old, new):
         """Change an answer, and return the number of the line."""
@@ -39,6 +43,13 @@ class Lab:
         text = file.read_text("utf-8")
         file.write_text(text.replace(old, new), "utf-8")
         return text[: text.index(old)].count("\n") + 1
+
+    def interrupt(self, id, statement, call):
+        """Press Ctrl-C when an answer comes to a statement for the `call`th time."""
+        press = f"next(CALLS) == {call} and signal.raise_signal(signal.SIGINT)"
+        self.edit(id, statement, f"{press}; {statement}")
+        with Path("exercises", BOOK[id].path).open("a") as file:
+            file.write("import itertools, signal\nCALLS = itertools.count(1)\n")
 
     def unsolve(self, *ids):
         for id in ids:
@@ -63,5 +74,18 @@ def lab(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job has none
     yield Lab(monkeypatch, capsys)
+    signal.signal(signal.SIGINT, handler)
     torch.set_num_threads(threads)
+
+
+@pytest.fixture
+def offline(monkeypatch, tmp_path):
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "empty cache"))
+
+
+@pytest.fixture
+def tiny(lab):
+    return TinyLlama(Path("tiny"))

@@ -4,7 +4,6 @@ from pathlib import Path
 import pytest
 import torch
 import torch.nn.functional as F
-from huggingface_hub import constants
 from safetensors.torch import save_file
 
 from autograder.lab import gpt2
@@ -108,12 +107,6 @@ def test_a_truncated_or_missing_file_is_named(lab, stored, name):
 def test_an_empty_prompt_is_refused(lab, stored):
     code, printed = lab(*TINY, "")
     assert code == 2 and "prompt is empty" in printed
-
-
-@pytest.fixture
-def offline(monkeypatch, tmp_path):
-    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
-    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "empty cache"))
 
 
 @pytest.mark.parametrize(
