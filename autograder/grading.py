@@ -8,7 +8,7 @@ from autograder import judge
 from autograder.assignment import find_assignment, find_book
 from autograder.book import PACKAGE, Exercise
 from autograder.pricing import withheld
-from autograder.report import CheckResult, ExerciseResult, Report
+from autograder.report import UNACCOUNTED, CheckResult, ExerciseResult, Report
 from autograder.submission import Submission, is_stub, read_submission, warnings_about
 
 Judging = Callable[[Submission, list[str]], list[ExerciseResult]]  # of the answers with these ids
@@ -76,13 +76,15 @@ def grade_submission(
         if result.status == "failed":
             earlier = submission.uses(exercise.id)
             result.blocked_by = [id for id in earlier if known[id].status != "passed"]
-        runs = [result]
+        runs, doubts = [result], submission.reasons_to_review(exercise.id)
         if private and result.blocked_by:
             work = _with_stand_ins(submission, exercise.id, known, private.solutions)
             [mended] = check(work, [result.id])
             runs.insert(0, _verdicts_only(mended, replaced=result.blocked_by))
-        doubts = submission.reasons_to_review(exercise.id)
-        runs = [replace(each, review=[*doubts, *each.review]) for each in runs]
+            # If that run was cut short, it might have been the better one.
+            doubts += [why for why in mended.review if why != UNACCOUNTED]
+            result.timed_out = result.timed_out or mended.timed_out
+        runs = [replace(each, review=[*dict.fromkeys(doubts + each.review)]) for each in runs]
         best, *others = sorted(runs, key=lambda each: -each.score)
         results.append(replace(best, runner_up=others[0] if others else None))
     warnings = warnings_about(submission, [exercise.id for exercise in exercises], packages)

@@ -99,6 +99,21 @@ def test_a_run_with_a_solution_in_it_gives_only_verdicts():
     assert not any(check.message or check.cause for check in result.checks)
 
 
+def test_a_slip_quotes_no_word_that_the_answer_made_up_as_it_ran():
+    error = "type('BadAttribute', (Exception,), {})('Your module has no `long_name_' + 'seen`')"
+    lines = f"self.long_name = 0\n        if 'long_name' in vars(self): raise {error}\n        "
+    text = solution("layer_norm", "centred = ", f"{lines}centred = ")
+    [slip] = graded("layer_norm", text).mistakes
+    assert "`long_name`" in slip.message and "seen" not in slip.message
+
+
+def test_a_run_with_stand_ins_that_died_is_flagged_though_the_other_run_counts():
+    dies = "\nimport os\nif 'sqrt' in scaled_attention.__code__.co_names: os._exit(1)"
+    text = solution("attention_head") + dies
+    result = graded("attention_head", text, secret="s", scaled_attention=UNSCALED)
+    assert not result.replaced and "It crashed or ended Python." in result.review
+
+
 def test_memorised_outputs_fail_on_fresh_inputs_and_the_feedback_leaks_nothing(tmp_path):
     seen = tmp_path / "seen"
     honest = solution("reshape_for_multihead").replace("def reshape_for_multihead", "def honest")

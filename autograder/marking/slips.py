@@ -52,6 +52,9 @@ class _Reader:
     def __init__(self, trial: Trial) -> None:
         self._first = trial
         self._tried: set[str] = set()
+        setup = trial.worker.setup
+        texts = f"{setup.submission.answers[setup.id].text} {setup.exercise.stub}"
+        self._own_words = set(re.findall(r"\w+", texts))
 
     def read_past(self, run: _Run) -> tuple[_Run, list[Mistake]]:
         distinct = {crash: case for case, crash in run.crashes.items()}
@@ -65,7 +68,8 @@ class _Reader:
                 alike = [each for each, other in run.crashes.items() if other.line == crash.line]
                 past = [each for each in alike if _is_past(crash, text, last.crashes.get(each))]
                 if case in past and 2 * len(past) >= len(alike):
-                    return last, [Mistake(slip.id, _sentence(slip, crash, text), slip.cost), *later]
+                    sentence = _sentence(slip, crash, text, self._own_words)
+                    return last, [Mistake(slip.id, sentence, slip.cost), *later]
         return run, []
 
     def _try(self, text: str) -> _Run | None:
@@ -152,10 +156,12 @@ def _changes(text: str, mended: str) -> dict[int, tuple[str, str]]:
     return {number: pair for number, pair in enumerate(pairs, 1) if pair[0] != pair[1]}
 
 
-def _sentence(slip: Slip, crash: Crash, mended: str) -> str:
+def _sentence(slip: Slip, crash: Crash, mended: str, own_words: set[str]) -> str:
     """About the mended line that is nearest to the crash."""
     changes = _changes(crash.text, mended)
     line = min(changes, key=lambda number: abs(number - crash.line), default=crash.line)
     old, new = (re.findall(r"\w+", each) for each in changes.get(line, ("", "")))
     was = next((one for one, other in zip(old, new, strict=False) if one != other), "")
-    return slip.says.format(line=line, name=crash.name.partition(".")[0], was=was[:60])
+    # An error's text is the worker's, which may have held a solution in a prerequisite's place.
+    name, was = (each if each in own_words else "…" for each in (crash.name.partition(".")[0], was))
+    return slip.says.format(line=line, name=name, was=was[:60])
