@@ -26,6 +26,7 @@ class Account:
     mistakes: list[Mistake] = field(default_factory=list)
     explained: set[Check] = field(default_factory=set)  # the failures that those mistakes cause
     is_unknown: bool = False  # it is wrong on ordinary inputs, in a way that no known mistake is
+    untried: list[Check] = field(default_factory=list)  # uncharged, though they gave no verdict
 
 
 def clause_of(check: Check) -> str:
@@ -57,7 +58,7 @@ def account_for(first: Account, catalogue: Catalogue | None) -> Account:
 
 
 def against_itself(verdicts: list[Verdict], trials: Trials) -> dict[Check, Verdict]:
-    """Second verdicts for the checks that waited for right values."""
+    """Second verdicts for the checks that waited for right values, where they can give one."""
     own: Trials = {each: OwnTrial(trial) for each, trial in trials.items() if not trial.works}
     second = {}
     for check, failure, _ in verdicts:
@@ -94,6 +95,10 @@ def _with_edits(
         elif (now := latest.failure) and (clause in theirs or now.waits or _crash(now) in crashes):
             account.explained.add(check)
         account.verdicts.append(latest)
+    waiting = [each.check for each in account.verdicts if each.failure and each.failure.waits]
+    # Where another check fails the same clause, this one could not change the mark.
+    settled = failed_clauses([each for each in account.verdicts if each.check not in waiting])
+    account.untried = [c for c in waiting if c not in own and clause_of(c) not in settled]
     wrong = [s for s in match.other_values if s.case.group == ORDINARY and not s.how.backward]
     account.is_unknown = sum(not isinstance(_result(s, trials), Failure) for s in wrong) > 1
     return account

@@ -14,6 +14,7 @@ from autograder.report import UNACCOUNTED, ExerciseResult
 
 UNKNOWN_AT_MOST = 4.0  # about what three known mistakes leave, so that a fourth raises no mark
 NO_WORK_AT_MOST = 1.5
+_UNTRIED = "The check {!r} cannot run on wrong values, so a further fault there has cost nothing."
 
 
 def limit_of(account: Account) -> float:
@@ -65,6 +66,8 @@ def mark_down(result: ExerciseResult, account: Account, limit: float) -> None:
         and (account.is_unknown or not is_clear)
     ):
         result.review = [UNACCOUNTED]
+    if result.score:
+        result.review += [_UNTRIED.format(check.label) for check in account.untried]
 
 
 def _charged(account: Account) -> set[str]:

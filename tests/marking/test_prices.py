@@ -68,6 +68,25 @@ def test_what_fails_for_another_reason_costs_its_clause_as_well(book, old, new, 
     assert 3.5 <= result.score == 5.5 - result.other_cost < 5.5
 
 
+OWN_CHECK = """
+    @clause("{}", 1)
+    def test_{}(self, trial):
+        case = trial.working()[0]
+        output, x = trial.outcome(case)["output"], case.arguments["x"]
+        assert {}
+"""
+
+
+def test_a_check_that_counts_on_right_values_is_flagged_where_it_could_change_the_mark(tmp_path):
+    fragile = "{3: True}[round((output / (x - 1).abs()).mean().item())]"
+    checks = CHECKS + OWN_CHECK.format("factor", "fragile", fragile)
+    checks += OWN_CHECK.format("factor", "sturdy", "output.sum() < 3.5 * (x - 1).abs().sum()")
+    grade = write_book(tmp_path, "scale", SCALE, checks, EDITS.partition("[added]")[0])
+    too_small, too_large = (grade(SCALE.replace("3 *", each)) for each in ("2 *", "4 *"))
+    assert too_small.score == 8 and "'test_fragile' cannot run" in too_small.review[0]
+    assert (too_large.score, too_large.review) == (8, [])  # the sturdy check fails that clause
+
+
 def test_an_unknown_mistake_keeps_its_shares_and_goes_to_a_person(book):
     result = book[1](SCALE.replace(".abs()", ".square()"))
     assert (result.score, result.mistakes) == (4, []) and result.review
