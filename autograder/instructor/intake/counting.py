@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from autograder.instructor.course_folder.record import Attempt
 
+_IN_PIECES = "The work may have come in parts: another attempt answers this, and the best does not."
+
 
 @dataclass(frozen=True)
 class Counted:
@@ -75,7 +77,10 @@ def best(attempts: Sequence[Attempt], worths: Sequence[Worth]) -> Counted:
         doubts.append(f"The last attempt is unreadable, so it cannot be the best. {last.problem}")
     if not chosen.time and any(each.time for each, _ in others):
         doubts.append(f"The best attempt, from {chosen.site}, has no time, so it cannot be late.")
-    return Counted(chosen, doubts={"": " ".join(doubts)} if doubts else {})
+    ours = set(chosen.answered)
+    pieces = [each for each, _ in others if ours.difference(each.answered)]
+    lost = {id: _IN_PIECES for each in pieces for id in each.answered if id not in ours}
+    return Counted(chosen, doubts=lost | ({"": " ".join(doubts)} if doubts else {}))
 
 
 def in_order(attempts: Sequence[Attempt]) -> list[Attempt]:
@@ -89,8 +94,7 @@ def in_order(attempts: Sequence[Attempt]) -> list[Attempt]:
         if attempt.is_chosen or not (attempt.is_empty or is_known):
             distinct.append(attempt)
     dated = sorted((each for each in distinct if each.time), key=lambda each: each.time or "")
-    contenders = [each for each in distinct if not each.time or each is dated[-1]]
-    return dated[:-1] + contenders
+    return dated[:-1] + [each for each in distinct if not each.time or each is dated[-1]]
 
 
 def _repeats(attempt: Attempt, earlier: Attempt) -> bool:

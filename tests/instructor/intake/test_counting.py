@@ -61,6 +61,13 @@ def test_an_attempt_that_a_person_might_make_the_best_is_flagged():
     assert chosen.attempt.code == "b" and "attempt of 2030 earns 0" in chosen.doubts[""]
 
 
+def test_work_that_came_in_parts_is_flagged_and_a_later_fuller_attempt_is_not():
+    worths = [Worth(10, 10, False), Worth(8, 8, True)]
+    for second, flagged in (["rope"], ["rope"]), (["softmax", "rope"], []):
+        two = attempts(("a", {"answered": ["softmax"]}), ("b", {"answered": second}))
+        assert list(best(two, worths).doubts) == flagged
+
+
 def test_no_attempt_is_the_best_while_one_waits_to_be_read():
     two = attempts(("", {"time": "2030", "fault": "Disk full."}), ("b", {"time": "2031"}))
     assert not contenders(two) and counted(two, waits_for_all=True).attempt.fault
