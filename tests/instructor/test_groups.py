@@ -12,6 +12,7 @@ from autograder.instructor.course_folder.results import Result
 from autograder.report import Behaviour
 from tests.instructor.classroom import (
     CHECKOUT,
+    RIGHT,
     SQUASHED,
     UNBIASED,
     autograder,
@@ -110,6 +111,27 @@ def test_a_students_own_mark_wins_and_is_not_flagged(folder):
         grade_class(None, folder)
         assert marks(folder, "first", "reworded") == [(3, False), (mark, False)]
     assert "Yours." in feedback(folder, "first") and "Theirs." not in feedback(folder, "first")
+
+
+def test_a_persons_mark_is_flagged_when_the_work_changes_and_its_score_does_not(folder, tmp_path):
+    answers = ending_in("from tools import bend", "return self.gamma * bend(z) + self.beta")
+    for function in ("tanh", "sin"):
+        tools = {"tools": f"def bend(z): return z.{function}()"}
+        write_answers(tmp_path / function / "helped", answers | tools)
+    grade_class(tmp_path / "tanh", folder)
+    mark_by_hand(folder, "helped", "layer_norm", 2, "")
+    grade_class(None, folder)
+    assert marks(folder, "helped") == [(2, False)]
+    grade_class(tmp_path / "sin", folder)
+    assert marks(folder, "helped") == [(2, True)]
+
+
+def test_extra_credit_is_flagged_when_the_answer_changes(folder, tmp_path):
+    with gradebook(folder) as book:
+        book.find_grade("layer_norm_check", "workbook", "workbook", "known").extra_credit = 2
+        book.db.commit()
+    grade_class(write_answers(tmp_path / "again/known", RIGHT).parent, folder)
+    assert marks(folder, "known") == [(12, True)] and "by hand" in grades(folder)["known"]["note"]
 
 
 def test_a_later_arrival_that_only_raises_gets_the_mark_and_a_flag(folder, tmp_path):

@@ -116,10 +116,11 @@ class Ledger:
             if group or was_group:  # a student's own mark wins, so for them this is no news
                 score = group.points(result.points[id]) if group else score
                 is_moved = manual is None and group != was_group
-            is_moved |= manual is not None and earlier.points.get(id, POINTS) != result.points[id]
+            is_touched = manual is not None or bool(grade.extra_credit)
+            is_moved |= is_touched and earlier.points.get(id, POINTS) != result.points[id]
             if is_moved or _differ(id, result, earlier) or is_unmarked:
                 is_open = bool(result.open_reasons(id)) or not scores
-                grade.needs_manual_grade = is_open or manual is not None
+                grade.needs_manual_grade = is_open or is_touched
             elif manual != was_manual:
                 grade.needs_manual_grade = False
             grade.auto_score, result.by_hand[id] = score, manual
@@ -201,7 +202,7 @@ class Ledger:
             )
             standing.marks[exercise] = Mark(grade.score, by_hand, comment, by_group, extra or 0)
             if grade.needs_manual_grade:
-                overtaken = [_OVERTAKEN] * by_hand
+                overtaken = [_OVERTAKEN] * (by_hand or bool(extra))
                 standing.review[exercise] = [*result.open_reasons(exercise), *overtaken]
         return standing
 
@@ -255,7 +256,17 @@ def _differ(id: str, result: Result, earlier: Result) -> bool:
     """Whether there is something new to look at in this exercise, whatever its score."""
     answers = (bare(id, each.answers.get(id, "")) for each in (result, earlier))
     is_new = result.review.get(id) != earlier.review.get(id)
+    now, then = _faults(id, result), _faults(id, earlier)
+    is_new |= bool(now and then) and now != then  # as after a change to a helper file
     return is_new or bool(result.report) != bool(earlier.report) or not same_code(*answers)
+
+
+def _faults(id: str, result: Result) -> list[str]:
+    """The id of the answer's group, or else those of its known mistakes."""
+    if group := result.groups.get(id):
+        return [group.id]
+    verdict = result.by_exercise.get(id)
+    return sorted(each.id for each in verdict.mistakes) if verdict else []
 
 
 def _score_of_same_verdict(id: str, result: Result, earlier: Result) -> float:
