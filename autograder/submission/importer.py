@@ -5,7 +5,7 @@ import linecache
 import sys
 from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from types import CodeType, ModuleType
 from typing import Any
 
@@ -53,7 +53,7 @@ class Importer(MetaPathFinder, Loader):
             return None
         # A helper called `math.py` or `numpy.py` never hides the library.
         if name.partition(".")[0] != "exercises" and any(
-            (spec := finder.find_spec(name, path)) and spec.origin and "." not in name
+            "." not in name and _is_library(finder.find_spec(name, path))
             for finder in sys.meta_path
             if finder is not self
         ):
@@ -81,6 +81,14 @@ class Importer(MetaPathFinder, Loader):
             self._compiled[source] = compile(code, source.path, "exec", dont_inherit=True)
         module.__file__ = source.path
         exec(self._compiled[source], module.__dict__)
+
+
+def _is_library(spec: ModuleSpec | None) -> bool:
+    """Not what merely lies on the path, as the `tools/` of an instructor's repository does."""
+    if not (spec and spec.origin):
+        return False
+    is_installed = {"site-packages", "dist-packages"}.intersection(Path(spec.origin).parts)
+    return bool(is_installed) or spec.name in ("autograder", *sys.stdlib_module_names)
 
 
 def _module_names(submission: Submission, chapter: str = "") -> dict[str, Source]:

@@ -35,6 +35,13 @@ def test_a_helper_never_hides_a_library(load):
     assert load("rope", files).ONE_THIRD == 1 / 3
 
 
+def test_a_folder_that_lies_on_the_path_never_hides_a_helper(load, tmp_path, monkeypatch):
+    (tmp_path / "gadgets").mkdir()
+    (tmp_path / "gadgets/__init__.py").touch()
+    monkeypatch.syspath_prepend(tmp_path)
+    assert load("rope", {"rope.py": "from gadgets import x\ny = x", "gadgets.py": "x = 1"}).y == 1
+
+
 def test_a_broken_prerequisite_counts_only_when_it_is_called(load):
     files = {"rope.py": "from exercises.tensors.softmax import softmax", "softmax.py": "def ("}
     module = load("rope", files)
