@@ -7,10 +7,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from autograder.book import MANIFEST, PACKAGE, POINTS, Book, load_book, with_built_in
+from autograder.book import MANIFEST, PACKAGE, POINTS, Book, Exercise, load_book, with_built_in
 from autograder.errors import WorkbookError
 from autograder.pricing import repriced, scaled
-from autograder.report import Report, total
+from autograder.report import QuestionResult, Report, total
+from autograder.submission import Source, Submission
 from autograder.text import decode
 
 FILE = "assignment.toml"
@@ -29,6 +30,8 @@ class Assignment:
     prices: Mapping[str, Mapping[str, float]] = field(default_factory=dict)  # by exercise
     packages: Sequence[str] = ()
     is_exam: bool = False
+    questions: Mapping[str, str] = field(default_factory=dict)  # the text of each written one
+    provided: Mapping[str, str] = field(default_factory=dict)  # solutions that are handed out
 
     def to_text(self) -> str:
         fields = {"format": FORMAT, **vars(self)}
@@ -52,11 +55,36 @@ class Assignment:
             results.append(replace(result, bonus=id in self.bonus))
         return replace(verdicts, exercises=results)
 
+    def with_questions(self, report: Report, work: Submission) -> Report:
+        """If the report is of the whole assignment, and not of a few of its exercises."""
+        if not {each.id for each in report.exercises}.issuperset(self.selection):
+            return report
+        questions = [
+            QuestionResult(id, self.points.get(id, POINTS), id in self.bonus, id in work.prose)
+            for id in self.questions
+        ]
+        warnings = list(dict.fromkeys([*report.warnings, *work.warnings(self.questions)]))
+        return replace(report, questions=questions, warnings=warnings)
+
+    def with_provided(self, work: Submission) -> Submission:
+        """An edited one stays, since an answer may rely on the edit. In class it has a stand-in."""
+        lacking = {
+            id: Source(text, f"exercises/{work.book[id].path}")
+            for id, text in self.provided.items()
+            if id in work.book and not work.is_started(id)
+        }
+        problems = {id: why for id, why in work.problems.items() if id not in lacking}
+        return replace(work, answers=work.answers | lacking, problems=problems)
+
+    def start_of(self, exercise: Exercise) -> str:
+        """What its file holds when it is handed out."""
+        return self.provided.get(exercise.id, exercise.stub)
+
 
 def _as_toml(value: object) -> str:
     if isinstance(value, Mapping):
         return "{ " + ", ".join(f"{key} = {_as_toml(each)}" for key, each in value.items()) + " }"
-    return json.dumps(value, ensure_ascii=False)
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", r"\u007f")  # as TOML demands
 
 
 def find_root(start: Path = Path()) -> Path | None:
@@ -104,6 +132,8 @@ def find_assignment(start: Path = Path()) -> Assignment:
                     {id: _numbers(each) for id, each in fields.get("prices", {}).items()},
                     tuple(map(str, fields.get("packages", ()))),
                     bool(fields.get("is_exam")),
+                    {id: str(text) for id, text in fields.get("questions", {}).items()},
+                    {id: str(text) for id, text in fields.get("provided", {}).items()},
                 )
     except (OSError, ValueError, RecursionError, TypeError, AttributeError) as error:
         raise WorkbookError(f"{damaged} ({error})") from error

@@ -28,15 +28,16 @@ class Private:
 def grade(submission: str | Path = "exercises", selection: Iterable[str] | None = None) -> Report:
     """Grade a folder, zip, notebook or `.py` file. Later calls in this process start warm."""
     names = [selection] if isinstance(selection, str) else list(selection or ())
-    work = read_submission(find_book(), submission)
+    work = read_submission(find_book(), submission, find_assignment().questions)
     return grade_at_home(work, work.book.select(names) if names else work.parts_held())
 
 
 def grade_at_home(submission: Submission, exercises: Sequence[Exercise]) -> Report:
     """On the terms of the assignment that the current folder is in."""
     assignment = find_assignment()
-    verdicts = grade_submission(submission, exercises, packages=assignment.packages)
-    report = assignment.marked(verdicts, submission.book)
+    code = assignment.with_provided(replace(submission, written={}))
+    verdicts = grade_submission(code, exercises, packages=assignment.packages)
+    report = assignment.with_questions(assignment.marked(verdicts, submission.book), submission)
     if assignment.is_exam:
         report.exercises = list(map(withheld, report.exercises))
     return report

@@ -94,10 +94,21 @@ class ExerciseResult:
 
 
 @dataclass
+class QuestionResult:
+    """A person marks it, so it is in the maximum and never in a report's score."""
+
+    id: str
+    max_score: float
+    bonus: bool
+    answered: bool
+
+
+@dataclass
 class Report:
     exercises: list[ExerciseResult]
     warnings: list[str] = field(default_factory=list)  # what was guessed, or could not be used
     review: list[str] = field(default_factory=list)  # reasons to look, about no one exercise
+    questions: list[QuestionResult] = field(default_factory=list)
 
     @property
     def score(self) -> float:
@@ -105,7 +116,8 @@ class Report:
 
     @property
     def max_score(self) -> float:
-        return total(exercise.max_score for exercise in self.exercises if not exercise.bonus)
+        parts: list[ExerciseResult | QuestionResult] = [*self.exercises, *self.questions]
+        return total(each.max_score for each in parts if not each.bonus)
 
     def to_dict(self) -> dict[str, Any]:
         fields = asdict(self)
@@ -129,4 +141,5 @@ class Report:
             if runner_up := exercise.get("runner_up"):
                 [result.runner_up] = cls.from_dict({"exercises": [runner_up]}).exercises
             exercises.append(result)
-        return cls(exercises, data.get("warnings", []), data.get("review", []))
+        questions = [QuestionResult(**each) for each in data.get("questions", [])]
+        return cls(exercises, data.get("warnings", []), data.get("review", []), questions)

@@ -15,7 +15,7 @@ from rich.console import Console
 from rich.text import Text
 
 from autograder.book import Book
-from autograder.report import CheckResult, ExerciseResult, Mistake, Report
+from autograder.report import CheckResult, ExerciseResult, Mistake, QuestionResult, Report
 
 Wrap = Callable[[str, int], str]  # a text and its indent, to lines
 WIDTH = 80
@@ -120,7 +120,15 @@ def format_report(report: Report, book: Book) -> str:
         blocks.append(_hanging(f"· {chapter}, not started: {', '.join(its_ids)}"))
     for reason, number in _reasons_to_skip(report).items():
         blocks.append(_hanging(f"· {counted(number, 'check')} skipped: {reason}"))
-    return "\n".join([*blocks, "", format_progress(report)])
+    return "\n".join(
+        [*blocks, *map(format_question, report.questions), "", format_progress(report)]
+    )
+
+
+def format_question(result: QuestionResult) -> str:
+    state = "answered" if result.answered else f"not answered: see questions/{result.id}.md"
+    worth = f"{_points(result.max_score)}{' (bonus)' * result.bonus}"
+    return f"· {result.id}  written, worth {worth}, {state}"
 
 
 def has_advice(result: ExerciseResult) -> bool:
@@ -141,7 +149,10 @@ def format_progress(report: Report) -> str:
     done, total = sum(each.status == "passed" for each in report.exercises), len(report.exercises)
     bar = ("█" * (20 * done // total)).ljust(20, "░")
     score = "at least " * any(each.is_withheld for each in report.exercises) + _points(report.score)
-    return f"Score {score}/{_points(report.max_score)}   {bar}   {done} of {total} passed"
+    line = f"Score {score}/{_points(report.max_score)}   {bar}   {done} of {total} passed"
+    if worth := sum(each.max_score for each in report.questions):
+        line += f"\nA person marks the written questions, which can add {_points(worth)} to that."
+    return line
 
 
 def counted(number: int, noun: str) -> str:

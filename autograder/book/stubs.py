@@ -4,6 +4,7 @@ import re
 import textwrap
 from pathlib import Path
 
+from autograder.book.model import Exercise
 from autograder.errors import WorkbookError
 from autograder.text import read_text
 
@@ -12,6 +13,7 @@ _REGION = re.compile(
     r"^([ \t]*)### BEGIN SOLUTION *\n((?:(?!BEGIN SOLUTION).)*?)^[ \t]*### END SOLUTION *$",
     re.DOTALL | re.MULTILINE,
 )
+_PRIVATE = re.compile(r"(?ms)^[^\n]*BEGIN (HIDDEN TESTS|MARK SCHEME).*?END \1[^\n]*\n?")
 STARTER = re.compile(r"^[ \t]*### STARTER *\n", re.MULTILINE)
 
 
@@ -22,6 +24,15 @@ def make_stub(solution: Path) -> str:
             "book's course.toml."
         )
     return without_solutions(read_text(solution), solution)
+
+
+def plain_solution(exercise: Exercise) -> str:
+    """For students to read: with no markers, and no starter code."""
+
+    def answer_in(region: re.Match[str]) -> str:
+        return STARTER.split(region[2], maxsplit=1)[0].rstrip()
+
+    return _REGION.sub(answer_in, _PRIVATE.sub("", read_text(exercise.solution)))
 
 
 def without_solutions(text: str, where: object) -> str:

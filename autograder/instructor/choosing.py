@@ -38,5 +38,5 @@ def choose(
                 round(s - ledger.penalty(id, s, late), 6) if late else s for s in scores
             )
             worths.append(Worth(score, at_most, bool(late or attempt.late)))
-        choices[id] = best(every[id], worths)
+        choices[id] = best(every[id], worths, ledger.released.points)
     return choices

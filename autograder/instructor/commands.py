@@ -53,6 +53,7 @@ def release(
     from autograder.instructor.release import release
     from autograder.instructor.settling import Given
     from autograder.instructor.zips.gradescope import write_zip
+    from autograder.instructor.zips.solutions import notes_on_provided, when_to_hand_out
 
     file = read_assignment(source) if source else None
     given = Given(selection or (), book, parse_due(due) if due else None, late_penalty, file)
@@ -60,15 +61,21 @@ def release(
         name = file.name if file else "workbook"
     released, changes = release(given, name, folder)
     when = released.terms.due
-    size = f"{terminal.counted(len(released.selection), 'exercise')}, {released.max_score} points"
+    parts = {"exercise": len(released.selection), "written question": len(released.questions)}
+    counts = [terminal.counted(number, noun) for noun, number in parts.items() if number]
+    size = ", ".join([*counts, f"{released.max_score} points"])
     deadline = f", due {when.isoformat()}" if when else ""
     terminal.show(f"Released {name}: {size}{deadline}.")
     terminal.show(f"  hand out      {os.path.relpath(released.output('student.zip'))}")
     if gradescope:
         archive = write_zip(released, confined=not unconfined)
         terminal.show(f"  to Gradescope {os.path.relpath(archive)}")
+    terminal.show(f"  not yet       {os.path.relpath(released.output('solutions.zip'))}")
+    terminal.show(terminal.wrap(f"Hand that out {when_to_hand_out(released)}.", 16))
     sources = f"your book in {released.own_book}" if released.own_book else "this repository"
     terminal.show(f"  keep private  the rest of {folder}, and {sources}")
+    for note in notes_on_provided(released):
+        terminal.show(terminal.wrap(note))
     if released.terms.stated and not file:
         terminal.show("It keeps the terms that its file last had. To change them, use --from.")
     if changes:

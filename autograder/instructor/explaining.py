@@ -61,7 +61,8 @@ def _judged_again(
 ) -> Iterator[str]:
     verdicts = Verdicts(released, released.checks_hash())
     attempt = _attempt_behind(result, verdicts)
-    work, private = attempt.read(released), replace(released.private(), workings=True)
+    work = released.to_run(attempt.read(released))
+    private = replace(released.private(), workings=True)
     exercises, packages = [released.book[stored.id]], released.terms.packages
     report = grade_submission(
         work, exercises, private=private, confined=confined, packages=packages

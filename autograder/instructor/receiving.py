@@ -149,6 +149,7 @@ def _known(released: Released, record: Record, enrolled: Enrolled) -> Known:
         set().union(*map(spellings, names)),
         {attempt.origin for attempt in record.attempts},
         record.pattern,
+        released.questions,
     )
 
 

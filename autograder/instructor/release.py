@@ -32,6 +32,7 @@ from autograder.instructor.freezing import ALWAYS, Files, files_to_freeze
 from autograder.instructor.prices import require_known_mistakes
 from autograder.instructor.settling import Given, settle
 from autograder.instructor.zips.handout import write_handout
+from autograder.instructor.zips.solutions import write_solutions
 from autograder.instructor.zips.trimming import require_no_public_mistakes
 from autograder.submission import Source, Submission
 
@@ -51,7 +52,7 @@ def release(given: Given, name: str, folder: Path) -> tuple[Released, str]:
     released, book = settle(given, layout, name, earlier)
     _require_room(released, earlier, booked)
 
-    with _draft(files_to_freeze(book, book.select(released.selection))) as draft:
+    with _draft(files_to_freeze(book, released.needed_in(book))) as draft:
         _try_out(draft, released)
         released.home.mkdir(parents=True, exist_ok=True)
         with released.lock(), open_gradebook(course) as gradebook:
@@ -65,6 +66,7 @@ def release(given: Given, name: str, folder: Path) -> tuple[Released, str]:
             due = released.terms.due
             gradebook.update_or_create_assignment(name, duedate=due and due.astimezone(UTC))
             write_handout(released)
+            write_solutions(released)
             write_source(released)
             generate(released, course)
             released.save()
@@ -127,9 +129,9 @@ def _draft(files: Files) -> Iterator[Path]:
 
 def _try_out(draft: Path, released: Released) -> None:
     book = load_book(draft / "autograder")
-    exercises = book.with_prerequisites(book.select(released.selection))
+    exercises = released.needed_in(book)
     list(refresh(book, exercises))
-    require_known_mistakes(book, released.assignment.prices)
+    require_known_mistakes(book, released.prices)
     if released.terms.is_exam:
         require_no_public_mistakes(exercises, draft)
     private = private_in(draft, book, released.secret)

@@ -52,6 +52,8 @@ def settle(
     if given.file:
         _require_prices_to_apply(given.file, released)
     _require_sense(released)
+    for id in terms.provide:
+        book.find(id)
     return released, book
 
 

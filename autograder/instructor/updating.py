@@ -33,6 +33,7 @@ from autograder.instructor.intake.recording import told
 from autograder.instructor.receiving import Received, Request, receive
 from autograder.instructor.reports.class_page import write_class_page
 from autograder.instructor.reports.pages import write_feedback
+from autograder.instructor.reports.semester import write_semester
 from autograder.instructor.reports.spreadsheets import write_file_list, write_grades
 from autograder.instructor.reports.summary import Found, Update
 from autograder.instructor.reports.uploads import write_uploads
@@ -87,6 +88,7 @@ def bring_up_to_date(
     for _, page in jobs.shown("Feedback", partial(write_feedback, released), marked):
         page.result()
     _report(released, students, before, received.people)
+    write_semester(ledger)
     by_arrival = [id for id, choice in choices.items() if choice.is_by_arrival]
     unlisted = [p.id for p in received.people if received.record.rosters and not p.is_listed]
     return Update(
@@ -173,7 +175,8 @@ def _report(
     scores |= {id: score for id, score in before.items() if id in waiting}
     times = {each.id: [attempt.time or "" for attempt in each.attempts] for each in people}
     latest = {id: max(each) for id, each in times.items() if each and id not in waiting}
-    write_json(released.home / "reported.json", {"scores": scores, "latest": latest})
+    reported = {"scores": scores, "latest": latest, "not_graded": sorted(waiting)}
+    write_json(released.home / "reported.json", reported)
 
 
 def latest_considered(released: Released) -> dict[str, str]:

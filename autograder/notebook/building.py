@@ -10,6 +10,7 @@ from autograder.notebook.lessons import rules, sections, with_pictures, without_
 from autograder.submission import Submission
 from autograder.submission.cells import ANSWER, FORMAT, HELPER, KEY, PROBLEM
 from autograder.submission.gathering import stands_alone
+from autograder.submission.questions import sheet
 from autograder.submission.syntax import imported_by
 
 Json = dict[str, Any]
@@ -26,6 +27,16 @@ _EARLIER = """\
 ## Earlier exercises
 
 The exercises below build on these. They earn no points here: put your earlier answers in them."""
+
+_PROVIDED = """\
+## Provided solutions
+
+The exercises below can build on these. They earn no points, and need no change."""
+
+_QUESTIONS = """\
+## Written questions
+
+Double-click a question, and write your answer in its cell, as text. A person marks these."""
 
 _SETUP = """\
 # On Colab or another hosted notebook, first upload {archive} beside this notebook.
@@ -71,7 +82,10 @@ def build_notebook(
     ]
     for number, (path, source) in enumerate(work.helpers.items()):
         cells.append(_code(f"helper-{number}", f"{HELPER}{path}\n{source.text}"))
-    if earlier := _also_needed(exercises, work):
+    work = assignment.with_provided(work)
+    if provided := [book[id] for id in assignment.provided if id in book]:
+        cells += [_markdown("part-provided", _PROVIDED), *(_answer(e, work) for e in provided)]
+    if earlier := [each for each in _also_needed(exercises, work) if each not in provided]:
         cells += [_markdown("earlier", _EARLIER), *(_answer(each, work) for each in earlier)]
     introduced = set()
     for exercise in exercises:
@@ -81,6 +95,9 @@ def build_notebook(
             its_cells.insert(0, _markdown(f"chapter-{chapter}", introduction))
         introduced.add(chapter)
         cells += [_illustrated(cell, exercise, submission is not None) for cell in its_cells]
+    if assignment.questions:
+        cells.append(_markdown("part-questions", _QUESTIONS))
+        cells += [_question(id, work, assignment) for id in assignment.questions]
     metadata = {
         "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
         "language_info": {"name": "python"},
@@ -106,6 +123,12 @@ def _graded(exercise: Exercise, work: Submission, points: float) -> list[Json]:
     if closing:
         cells.append(_markdown(f"{id}-closing", "".join(closing)))
     return cells
+
+
+def _question(id: str, work: Submission, assignment: Assignment) -> Json:
+    text = sheet(id, assignment.questions[id], work.prose.get(id, "")).rstrip()
+    marks = _nbgrader(id, grade=True, solution=True, points=assignment.in_maximum(id))
+    return _markdown(id, text) | {"metadata": {"nbgrader": marks, "deletable": False}}
 
 
 def _illustrated(cell: Json, exercise: Exercise, is_copy: bool) -> Json:

@@ -6,7 +6,7 @@ from collections.abc import Hashable
 from typing import Any
 
 from autograder import judge, terminal
-from autograder.assignment import find_book
+from autograder.assignment import find_assignment, find_book
 from autograder.book import Book
 from autograder.errors import WorkbookError
 from autograder.grading import grade_at_home
@@ -53,7 +53,7 @@ def _before_cell(info: Any) -> None:
     request = getattr(shell, "parent_header", None) or {}
     _deleted.update(request.get("metadata", {}).get("deletedCells", ()))
     _deleted.discard(getattr(info, "cell_id", ""))
-    Importer(_as_last_run()).install()
+    Importer(find_assignment().with_provided(_as_last_run())).install()
 
 
 def _as_last_run() -> Submission:

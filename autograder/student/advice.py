@@ -3,6 +3,7 @@
 import subprocess
 from pathlib import Path
 
+from autograder.assignment import find_assignment
 from autograder.report import ExerciseResult, Report
 from autograder.student import workbook
 from autograder.submission import Submission
@@ -31,7 +32,11 @@ def next_step(report: Report, work: Submission, id: str | None, path: Path | Non
     if id is None:
         passed = {result.id for result in report.exercises if result.status == "passed"}
         done = all(exercise.id in passed for exercise in workbook.covered(work))
+        if unanswered := [each.id for each in report.questions if done and not each.answered]:
+            return f"Every exercise passes.\nNext: answer questions/{unanswered[0]}.md"
         return f"Everything passes. To hand it in: {command()} submit" if done else "Nothing fails."
+    if id in find_assignment().provided:
+        return f"Next: put the provided {id} back, with: {command()} reset {id}"
     if id in work.problems:
         return f"Next: sort out the file for {id}"
     if id not in work.answers:

@@ -13,7 +13,7 @@ from autograder.book import Exercise, with_built_in
 from autograder.errors import WorkbookError, writing
 from autograder.grading import grade_at_home, grade_submission
 from autograder.student import advice, progress, workbook
-from autograder.submission import Submission, read_submission
+from autograder.submission import Submission
 
 
 def grade(
@@ -45,10 +45,12 @@ def grade(
     else:
         book = find_book()
         workbook.selected(book, selection)  # a mistyped name is the first thing to say
-        work = read_submission(book, submission or workbook.answers_folder())
+        work = workbook.read_work(book, submission)
         exercises = workbook.covered(work, selection)
     if debug or trace:
-        raise typer.Exit(int(_look_into(exercises, work, trace, debug)))
+        raise typer.Exit(
+            int(_look_into(exercises, find_assignment().with_provided(work), trace, debug))
+        )
     report = (grade_submission if folder else grade_at_home)(work, exercises)
     if json_file:
         with writing(json_file):

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from autograder import terminal
-from autograder.assignment import find_book
+from autograder.assignment import find_assignment, find_book
 from autograder.errors import writing
 from autograder.student import workbook
 from autograder.submission import list_files
@@ -16,18 +16,20 @@ from autograder.text import decode
 def reset(id: Annotated[str, typer.Argument(help="The exercise to start again.")]) -> None:
     """Put an exercise's stub back, keeping a backup of your answer."""
     exercise, folder = workbook.exercise_called(id), workbook.answers_folder()
-    book = find_book()
+    book, start = find_book(), find_assignment().start_of(exercise)
     files = list_files(folder) if folder.is_dir() else {}
     for path in files:
         stem, kind = split_name(path)
         # Also `Layer_Norm (1).py`, which would otherwise still be the answer.
         if kind == "py" and book.id_spelled(stem) == exercise.id:
-            if decode(files[path]) != exercise.stub:
+            if decode(files[path]) != start:
                 terminal.show(f"Your answer is kept in {workbook.back_up(folder / path)}")
             with writing(folder / path) as file:
                 file.unlink()
     with writing(folder / exercise.path) as file:
         if file.is_symlink():  # never write through it, onto a file that has no backup
             file.unlink()
-        file.write_text(exercise.stub, encoding="utf-8")
-    terminal.show(f"A fresh stub is in {file}")
+        file.write_text(start, encoding="utf-8")
+    terminal.show(
+        f"{'A fresh stub' if start == exercise.stub else 'The provided solution'} is in {file}"
+    )

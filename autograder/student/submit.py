@@ -13,7 +13,7 @@ from autograder.grading import grade_at_home
 from autograder.notebook import build_notebook
 from autograder.report import Report
 from autograder.student import workbook
-from autograder.submission import Submission, read_files, read_submission, warnings_about
+from autograder.submission import Submission, read_files, warnings_about
 
 
 def submit(
@@ -34,7 +34,7 @@ def submit(
     output = output or in_workbook("submission") / f"{name}.ipynb"
     if output.suffix != ".ipynb":
         raise WorkbookError(f"--output names a notebook, as in: {output / name}.ipynb")
-    work = read_submission(book, submission or workbook.answers_folder())
+    work = workbook.read_work(book, submission)
     exercises = workbook.covered(work)
     built = build_notebook(book, name, exercises, work, assignment=assignment)
     notebook = (json.dumps(built, indent=1) + "\n").encode()
@@ -42,11 +42,11 @@ def submit(
         if output.is_file() and output.read_bytes() != notebook:
             terminal.show(f"The earlier {output.name} is kept in {workbook.back_up(output)}")
         output.write_bytes(notebook)
-    handed_in = read_files(book, {f"{name}.ipynb": notebook})  # what counts is what the file holds
+    # What counts is what the file holds.
+    handed_in = read_files(book, {f"{name}.ipynb": notebook}, questions=assignment.questions)
     terminal.show(_summary(grade_at_home(handed_in, exercises), handed_in, output))
-    terminal.show_warnings(
-        warnings_about(work, [exercise.id for exercise in exercises], assignment.packages)
-    )
+    ids = [*(exercise.id for exercise in exercises), *assignment.questions]
+    terminal.show_warnings(warnings_about(work, ids, assignment.packages))
     workbook.show_new_chapters(work)
     terminal.show(f"Next: hand in {output}")
 
@@ -59,6 +59,7 @@ def _summary(report: Report, handed_in: Submission, output: Path) -> str:
     for result in started:
         first = f"  (fix {', '.join(result.blocked_by)} first)" if result.blocked_by else ""
         lines.append(terminal.format_verdict(result) + first)
+    lines += map(terminal.format_question, report.questions)
     if handed_in.helpers:
         lines.append(terminal.wrap(f"Helper files: {', '.join(handed_in.helpers)}"))
     warnings = [f"{id} is left out. {problem}" for id, problem in handed_in.problems.items()]

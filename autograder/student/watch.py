@@ -12,7 +12,7 @@ from autograder.errors import WorkbookError
 from autograder.grading import grade_at_home
 from autograder.report import ExerciseResult, Report
 from autograder.student import advice, progress, workbook
-from autograder.submission import Submission, list_files, read_submission, warnings_about
+from autograder.submission import Submission, list_files, warnings_about
 from autograder.submission.names import split_name
 from autograder.submission.syntax import imported_by
 
@@ -30,7 +30,7 @@ def watch(selection: workbook.SelectionArgument = None) -> None:
     with suppress(KeyboardInterrupt):
         for _ in _saves(folder):
             try:
-                work = read_submission(book, folder)
+                work = workbook.read_work(book)
                 if exercises != (exercises := workbook.covered(work, selection)):
                     results.clear()  # a part has come or gone
                 saved, affected = _changes(exercises, graded, work) if results else (exercises, [])
@@ -114,6 +114,7 @@ def _changes(
 
 
 def _draw(report: Report, work: Submission, focus: str, selection: list[str] | None) -> None:
+    report = find_assignment().with_questions(report, work)
     upcoming = advice.next_exercise(report, work, focus)
     lines, also_failing = [], []
     for result in report.exercises:

@@ -13,7 +13,7 @@ import typer
 from autograder.assignment import find_assignment, find_book, find_root, in_workbook
 from autograder.book import PACKAGE, Book, Exercise
 from autograder.errors import WorkbookError, writing
-from autograder.submission import Submission, read_solutions, read_submission
+from autograder.submission import Submission, read_solutions, read_submission, read_written
 from autograder.terminal import command, show, show_warnings
 
 SelectionArgument = Annotated[
@@ -39,6 +39,16 @@ def answers_folder() -> Path:
             f"or lay out a new one with:\n  {command()} init DIR"
         )
     return in_workbook("exercises")
+
+
+def read_work(book: Book, path: Path | None = None) -> Submission:
+    """What is at a path, or else this workbook's files. Its notebook may answer a question too."""
+    assignment = find_assignment()
+    if path:
+        return read_submission(book, path, assignment.questions)
+    places = map(in_workbook, ("questions", f"{assignment.name}.ipynb"))
+    work = read_submission(book, answers_folder())
+    return replace(work, written=read_written(book, places, assignment.questions))
 
 
 def selected(book: Book, selection: list[str] | None = None) -> list[Exercise]:

@@ -3,7 +3,7 @@
 from autograder.submission.files import Limits, list_files
 from autograder.submission.imports import warnings_about
 from autograder.submission.model import Doubt, Source, Submission
-from autograder.submission.reading import read_files, read_solutions, read_submission
+from autograder.submission.reading import read_files, read_solutions, read_submission, read_written
 from autograder.submission.syntax import is_stub
 
 __all__ = [
@@ -16,5 +16,6 @@ __all__ = [
     "read_files",
     "read_solutions",
     "read_submission",
+    "read_written",
     "warnings_about",
 ]

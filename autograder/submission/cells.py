@@ -32,6 +32,7 @@ class Cell:
     run: int = 0  # the execution count
     is_file: bool = False  # a file's exact text under one added line
     is_code: bool = True  # or else Markdown, or raw
+    name: str = ""  # nbgrader's id, which stays when all of the text is typed over
 
     def label(self, book: Book) -> str | None:
         """The exercise that the cell says it answers, or the helper file that it says it is."""
@@ -80,25 +81,26 @@ def notebook_cells(name: str, text: str) -> tuple[list[Cell], bool]:
         raise WorkbookError(
             f"{name} cannot be read as a notebook ({why}). Save or download it again from Jupyter."
         ) from error
-    if isinstance(version := _ours(notebook).get("format"), int) and version > FORMAT:
+    if isinstance(version := _metadata(notebook).get("format"), int) and version > FORMAT:
         raise WorkbookError(f"{name} was made by a newer transformer-workbook. Upgrade this one.")
-    return [cell for cell in cells if cell.text], _ours(notebook).get("is_copy") is True
+    return [cell for cell in cells if cell.text], _metadata(notebook).get("is_copy") is True
 
 
 def _cell(node: dict[str, Any], path: str) -> Cell:
     run = node.get("execution_count", node.get("prompt_number"))
     text = "".join(node.get("source") or node.get("input") or "")
-    is_code = node.get("cell_type") == "code"
+    is_code, name = node.get("cell_type") == "code", _metadata(node, "nbgrader").get("grade_id")
     return Cell(
         tidy(text if is_code else _PICTURE_DATA.sub("", text)),
         path,
         run if isinstance(run, int) else 0,
-        is_file=_ours(node).get("is_file") is True,
+        is_file=_metadata(node).get("is_file") is True,
         is_code=is_code,
+        name=name if isinstance(name, str) else "",
     )
 
 
-def _ours(node: dict[str, Any]) -> dict[str, Any]:
+def _metadata(node: dict[str, Any], key: str = KEY) -> dict[str, Any]:
     metadata = node.get("metadata")
-    ours = metadata.get(KEY) if isinstance(metadata, dict) else None
-    return ours if isinstance(ours, dict) else {}
+    found = metadata.get(key) if isinstance(metadata, dict) else None
+    return found if isinstance(found, dict) else {}

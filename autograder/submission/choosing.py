@@ -69,13 +69,13 @@ class Findings:
         """Something that is worth a look if the exercise turns out to have no answer."""
         self.doubts.append((None, Doubt(why, id, review=True)))
 
-    def conclude(self, name: str) -> Submission:
+    def conclude(self, name: str, *, has_prose: bool = False) -> Submission:
         self._offer_unnamed()
         offers = (offer for offers in self.candidates.values() for offer in offers)
         edited = {each for rank, each in offers if rank > Rank.STUB and isinstance(each, Source)}
         if self.unreadable and not edited:
             raise WorkbookError(self.unreadable[0])  # the work may be in there
-        if not self.candidates:
+        if not (self.candidates or has_prose):
             id, clue = next(iter(self.book)), [doubt.text for _, doubt in self.doubts[:1]]
             what = f"such as {id}.py, or a notebook cell that starts with # exercise: {id}"
             none = f"{name} holds no answers. An answer is a file named after its exercise, {what}"

@@ -25,6 +25,14 @@ class Doubt:
 
 
 @dataclass(frozen=True)
+class Written:
+    """The answer to a written question."""
+
+    text: str = ""  # empty if it is not answered
+    doubts: list[str] = field(default_factory=list)  # why a person should look, even so
+
+
+@dataclass(frozen=True)
 class Submission:
     book: Book = field(repr=False)  # whose exercises it answers
     answers: dict[str, Source]  # by exercise id
@@ -35,11 +43,13 @@ class Submission:
     doubts: tuple[Doubt, ...] = ()
     # Answers that no file name or label points to: they only define an exercise's name.
     guessed: frozenset[str] = field(default=frozenset(), compare=False)
+    written: dict[str, Written] = field(default_factory=dict)  # by question id
 
     def to_dict(self) -> dict[str, Any]:
         """What grading needs beside the book, as JSON can hold it."""
         fields = asdict(replace(self, book=Book())) | {"scratch_names": sorted(self.scratch_names)}
-        return {name: value for name, value in fields.items() if name not in ("book", "guessed")}
+        left_out = {"book", "guessed"} if self.written else {"book", "guessed", "written"}
+        return {name: value for name, value in fields.items() if name not in left_out}
 
     @classmethod
     def from_dict(cls, book: Book, fields: dict[str, Any]) -> Self:
@@ -50,7 +60,14 @@ class Submission:
         )
         names = frozenset(fields["scratch_names"])
         doubts = tuple(Doubt(d["text"], d["exercise"], d["review"]) for d in fields["doubts"])
-        return cls(book, answers, helpers, fields["problems"], fields["partial"], names, doubts)
+        written = {id: Written(**each) for id, each in fields.get("written", {}).items()}
+        code = cls(book, answers, helpers, fields["problems"], fields["partial"], names, doubts)
+        return replace(code, written=written)
+
+    @property
+    def prose(self) -> dict[str, str]:
+        """The text of each written question's answer, where there is one."""
+        return {id: each.text for id, each in self.written.items() if each.text}
 
     def is_started(self, id: str) -> bool:
         return id in self.answers and not is_stub(self.book[id], self.answers[id].text)
@@ -65,8 +82,9 @@ class Submission:
         return [exercise for exercise in self.book.values() if exercise.part in parts]
 
     def warnings(self, ids: Collection[str]) -> list[str]:
-        """Every doubt about these exercises, or about the whole."""
-        texts = (each.text for each in self.doubts if not each.exercise or each.exercise in ids)
+        """Every doubt about these exercises and questions, or about the whole."""
+        texts = [each.text for each in self.doubts if not each.exercise or each.exercise in ids]
+        texts += [why for id, each in self.written.items() if id in ids for why in each.doubts]
         return list(dict.fromkeys(texts))
 
     def reasons_to_review(self, id: str = "") -> list[str]:

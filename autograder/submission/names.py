@@ -9,6 +9,7 @@ _ENDING = re.compile(r"(\.(py|ipynb|zip))+(\.txt|\.json)?$", re.IGNORECASE)
 # `name (1)` from a browser, `name 2` from macOS, `name-1` and `name-<uuid>` from Canvas.
 _NUMBER = re.compile(r"( ?\(\d+\)|[ -]\d+|-[0-9a-f-]{36}){1,3}$")
 _BACKUP = re.compile(r"[ _.-]+(copy|old|backup|bak|orig|checkpoint)\d*$|^copy of ", re.IGNORECASE)
+_COPY_MARK = re.compile(rf"( ?\(\d+\)|[ -]\d+|-[0-9a-f-]{{36}})$|{_BACKUP.pattern}", re.IGNORECASE)
 _BACKUP_FOLDER = re.compile(r"(^|/)(old|bak|backups?)/", re.IGNORECASE)
 # By a file that gives it away: the folders of a workbook or a checkout that hold no student's work.
 _OUR_FOLDERS = {
@@ -33,6 +34,14 @@ def original_stem(path: str) -> str:
     """`a/softmax copy.py` and `softmax.docx` give `softmax`."""
     stem, kind = split_name(path)
     return _BACKUP.sub("", stem if kind else stem.partition(".")[0])
+
+
+def document_stems(path: str) -> list[str]:
+    """With less and less of what may have been added: `q 1 (2).md` gives `q 1 (2)`, `q 1`, `q`."""
+    stems = [posixpath.basename(path)[-255:].partition(".")[0].strip()]
+    while (shorter := _COPY_MARK.sub("", stems[-1], count=1)) != stems[-1]:
+        stems.append(shorter)
+    return stems
 
 
 def students_own(paths: Collection[str]) -> Iterator[str]:

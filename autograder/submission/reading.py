@@ -15,7 +15,7 @@ from autograder.submission.cells import Cell, notebook_cells
 from autograder.submission.choosing import Findings, Rank
 from autograder.submission.exports import exported_cells, is_export
 from autograder.submission.files import LIMITS, Limits, TooLarge, check_size, list_files, list_zip
-from autograder.submission.model import Doubt, Source, Submission
+from autograder.submission.model import Doubt, Source, Submission, Written
 from autograder.submission.names import (
     helper_path,
     is_backup,
@@ -25,6 +25,7 @@ from autograder.submission.names import (
     students_own,
 )
 from autograder.submission.notebook import read_cells
+from autograder.submission.questions import Offers, Questions, is_text, may_answer, question_named
 from autograder.submission.syntax import mentioned_in
 from autograder.text import decode, read_text, tidy
 
@@ -33,13 +34,14 @@ _DOCUMENT = re.compile(r"\.(docx?|html?|odt|pages|pdf|rtf|txt)$|(^|/)[^./]+$", r
 _decode_source = lru_cache(maxsize=256)(decode)  # `watch` reads every file again at each save
 
 
-def read_submission(book: Book, path: str | Path) -> Submission:
+def read_submission(book: Book, path: str | Path, questions: Questions | None = None) -> Submission:
     """Read a folder, a zip, a notebook or one `.py` file."""
     path = Path(path)
     files = list_files(path)
     if path.is_dir() or path.suffix.lower() == ".zip":
-        return read_files(book, files, path.as_posix())
-    return replace(read_files(book, files, path.parent.as_posix(), name=str(path)), partial=True)
+        return read_files(book, files, path.as_posix(), questions=questions)
+    work = read_files(book, files, path.parent.as_posix(), name=str(path), questions=questions)
+    return replace(work, partial=True)
 
 
 def read_files(
@@ -49,11 +51,23 @@ def read_files(
     *,
     name: str = "",
     limits: Limits = LIMITS,
+    questions: Questions | None = None,
 ) -> Submission:
     """Read files by relative posix path. Reports show each path below `folder`."""
-    search = _Search(book, name or folder or "The submission", limits)
+    search = _Search(book, name or folder or "The submission", limits, questions or {})
     search.look_through(files, folder, depth=0, best=Rank.EDITED)
-    return search.found.conclude(search.name)
+    written = search.offers.conclude()
+    has_prose = any(each.text for each in written.values())
+    return replace(search.found.conclude(search.name, has_prose=has_prose), written=written)
+
+
+def read_written(book: Book, paths: Iterable[Path], questions: Questions) -> dict[str, Written]:
+    """Only the written answers, in those of these folders and files that exist."""
+    search = _Search(book, "The workbook", LIMITS, questions)
+    for path in filter(Path.exists, paths if questions else ()):
+        folder = path if path.is_dir() else path.parent
+        search.look_through(list_files(path), folder.as_posix(), depth=0, best=Rank.EDITED)
+    return search.offers.conclude()
 
 
 def read_solutions(book: Book, exercises: Iterable[Exercise] | None = None) -> Submission:
@@ -90,20 +104,25 @@ class _Budget:
 
 
 class _Search:
-    def __init__(self, book: Book, name: str, limits: Limits) -> None:
+    def __init__(self, book: Book, name: str, limits: Limits, questions: Questions) -> None:
         self.book, self.name, self.limits = book, name, limits
         self.budget, self.found = _Budget(name, limits), Findings(book)
+        self.offers = Offers(questions)
 
     def look_through(self, files: Mapping[str, bytes], folder: str, depth: int, best: Rank) -> None:
         paths = list(students_own(files))
         self.budget.count(sum(map(may_hold_code, paths)))
         for path in paths:
             kind = split_name(path)[1]
-            if not (kind or _DOCUMENT.search(path) or _OTHER_ARCHIVE.search(path)):
+            is_other = _DOCUMENT.search(path) or _OTHER_ARCHIVE.search(path)
+            is_prose = not kind and may_answer(path, self.offers.questions)
+            if not (kind or is_other or is_prose):
                 continue
             shown = " ".join(tidy(posixpath.normpath(posixpath.join(folder, path))).splitlines())
             rank = Rank.BACKUP if is_backup(path) else best
             id = self.book.id_spelled(original_stem(path)) if kind in ("py", "") else None
+            if is_prose and not id:
+                self._add_prose(shown, files, path, rank)
             try:
                 if kind == "zip":
                     self._add_zip(shown, files, path, depth + 1, rank)
@@ -111,7 +130,7 @@ class _Search:
                     self._add_notebook(shown, files[path], rank)
                 elif kind == "py":
                     self._add_file(id, path, shown, files[path], rank)
-                elif rank > Rank.BACKUP:
+                elif is_other and rank > Rank.BACKUP:
                     self._note_unopened(id, shown)
             except TooLarge:
                 raise
@@ -135,7 +154,21 @@ class _Search:
     def _add_notebook(self, shown: str, data: bytes, rank: Rank) -> None:
         self.budget.spend("notebooks and Python files", len(data), self.limits.notebook_bytes)
         cells, is_copy = notebook_cells(shown, decode(data))
-        self.found.add_notebook(self._read(cells), min(rank, Rank.COPY) if is_copy else rank)
+        rank = min(rank, Rank.COPY) if is_copy else rank
+        self.found.add_notebook(self._read(self.offers.take_from(cells, rank)), rank)
+
+    def _add_prose(self, shown: str, files: Mapping[str, bytes], path: str, rank: Rank) -> None:
+        id = question_named(path, self.offers.questions)
+        why = f"{shown} is not read. A written answer goes in questions/{id or 'ID'}.md."
+        try:
+            data = files[path] if is_text(path) else None
+        except WorkbookError as error:
+            data, why = None, str(error)
+        if data is not None:
+            self.budget.spend("text files", len(data), self.limits.notebook_bytes)
+        is_read = data is not None and self.offers.add_text(decode(data), shown, rank, id)
+        if not is_read and rank > Rank.BACKUP:
+            self.offers.add_unread(id, why)
 
     def _add_file(self, id: str | None, path: str, shown: str, data: bytes, rank: Rank) -> None:
         self.budget.spend("notebooks and Python files", len(data), self.limits.notebook_bytes)
@@ -143,6 +176,7 @@ class _Search:
         exported = None
         if is_export(text, is_named=bool(id)):
             exported = self._read(exported_cells(self.book, shown, text))
+            self.offers.add_export(text, shown, min(rank, Rank.EXPORT))
             self.found.add_notebook(exported, rank if id else min(rank, Rank.EXPORT))
         if exported and id in exported.answers:
             return

@@ -1,6 +1,7 @@
 """The job for one student: get the verdict on their attempt, and file it where nbgrader looks."""
 
 import json
+import re
 import shutil
 from dataclasses import dataclass, replace
 from operator import attrgetter
@@ -17,6 +18,7 @@ from autograder.instructor.reports.pages import explain
 from autograder.notebook import build_notebook
 from autograder.report import Report
 from autograder.submission import Submission
+from autograder.submission.questions import heading
 
 
 @dataclass(frozen=True)
@@ -80,6 +82,11 @@ class StudentJob:
             whole = [*result.report.review, *(why for id, why in task.doubts if not id)]
             result.of_the_whole = whole + self._doubt_on_return(task, result.report)
             result.review = _review(result.report, task.doubts, result.of_the_whole)
+            result.prose = work.prose
+            for id in released.questions:
+                reasons = work.written[id].doubts if id in work.written else []
+                if reasons := reasons + [why for about, why in task.doubts if about == id]:
+                    result.review[id] = reasons
         is_changed = replace(earlier, key=result.key, by_hand={}) != result
         if is_changed or not released.notebook("autograded", task.id).is_file():
             self._clear_away(task.id, "feedback")  # if the run is cut short, no old page is left
@@ -112,7 +119,8 @@ class StudentJob:
             f"student went back to it, give that download with --student {task.id}. If the "
             "download is an old one, give the newest again."
         )
-        return [why] if now != then else []
+        has_other_prose = task.attempt and task.attempt.prose != again.prose
+        return [why] if now != then or has_other_prose else []
 
     def _file_notebooks(self, attempt: Attempt, work: Submission, result: Result) -> None:
         """Write the released notebook with these answers in it: nothing else of theirs is kept."""
@@ -124,7 +132,8 @@ class StudentJob:
         notebook["cells"] = [
             cell
             for cell in notebook["cells"]
-            if cell["cell_type"] == "code" and cell["id"] != "setup"
+            if (cell["cell_type"] == "code" and cell["id"] != "setup")
+            or cell["id"] in released.questions
         ]
         inbox = released.folder("submitted", result.id)
         if not result.report:
@@ -135,6 +144,7 @@ class StudentJob:
             result.stamp(released, "submitted")
             copies.seal(inbox)
         _show_scores(notebook, released, result)
+        _show_prose(notebook, released, result)
         write_file(released.notebook("autograded", result.id), json.dumps(notebook))
 
     def _clear_away(self, student: str, *steps: str) -> None:
@@ -163,6 +173,17 @@ def _review(
         if reasons := reasons + whole * (each in (lost or report.exercises[:1])):
             review[each.id] = list(dict.fromkeys(reasons))
     return review
+
+
+def _show_prose(notebook: dict[str, Any], released: Released, result: Result) -> None:
+    """The formgrader lets a Markdown cell's scripts run, so every sign becomes an HTML entity."""
+    for cell in notebook["cells"]:
+        if question := released.questions.get(id := cell["id"]):
+            notes = [f"[{why}]" for why in result.review.get(id, ())]
+            text = "\n\n".join([result.prose.get(id, "[Not answered.]"), *notes])
+            inert = re.sub(r"[^\w ]", lambda sign: f"&#{ord(sign[0])};", text)
+            style = "white-space: pre-wrap; word-break: normal; margin: 1em 0"
+            cell["source"] = f'{heading(id, question)}\n\n<pre style="{style}">{inert}</pre>'
 
 
 def _show_scores(notebook: dict[str, Any], released: Released, result: Result) -> None:

@@ -16,7 +16,7 @@ import glob
 import hashlib
 import json
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
@@ -25,13 +25,14 @@ from filelock import FileLock, Timeout
 
 from autograder.assignment import Assignment
 from autograder.book import POINTS, Book, Exercise, load_book
+from autograder.book.stubs import plain_solution
 from autograder.errors import WorkbookError
 from autograder.grading import Private
 from autograder.instructor.course_folder import frozen
 from autograder.instructor.course_folder.files import read_json, write_json
 from autograder.instructor.course_folder.terms import Terms
 from autograder.report import Report, total
-from autograder.submission import read_solutions
+from autograder.submission import Submission, read_solutions
 
 _FORMAT = 2  # of release.json
 _STORED = ("selection", "secret", "own_book", "state", "number")
@@ -114,8 +115,27 @@ class Released:
 
     @property
     def needed(self) -> list[Exercise]:
-        """The exercises, and the earlier ones whose files they import."""
-        return self.book.with_prerequisites(self.exercises)
+        """The exercises, and the earlier ones whose files they import or that are provided."""
+        return self.needed_in(self.book)
+
+    def needed_in(self, book: Book) -> list[Exercise]:
+        return book.with_prerequisites(book[id] for id in (*self.selection, *self.terms.provide))
+
+    @cached_property
+    def provided(self) -> dict[str, str]:
+        """The solutions that are handed out: those named, and the ungraded ones that they need."""
+        if not self.terms.provide:
+            return {}
+        closure = self.book.with_prerequisites(self.book[id] for id in self.terms.provide)
+        return {each.id: plain_solution(each) for each in closure if each.id not in self.selection}
+
+    @property
+    def questions(self) -> dict[str, str]:
+        return {id: each.text for id, each in self.terms.questions.items()}
+
+    @property
+    def prices(self) -> dict[str, dict[str, float]]:
+        return {id: each for id, each in self.terms.prices.items() if id in self.selection}
 
     @property
     def assignment(self) -> Assignment:
@@ -123,8 +143,14 @@ class Released:
         terms, ids = self.terms, self.selection
         points = {id: each for id, each in self.points.items() if each != POINTS or id not in ids}
         bonus = [id for id in terms.bonus if id in self.points]
-        prices = {id: each for id, each in terms.prices.items() if id in ids}
-        return Assignment(self.name, ids, points, bonus, prices, terms.packages, terms.is_exam)
+        whole = Assignment(
+            self.name, ids, points, bonus, self.prices, terms.packages, terms.is_exam
+        )
+        return replace(whole, questions=self.questions, provided=self.provided)
+
+    def to_run(self, work: Submission) -> Submission:
+        """What the judge gets: the code alone, with any provided solution that it lacks."""
+        return self.assignment.with_provided(replace(work, written={}))
 
     def marked(self, verdicts: Report) -> Report:
         return self.assignment.marked(verdicts, self.book)
@@ -159,7 +185,8 @@ class Released:
         """Changes whenever the same answers might earn another verdict."""
         files = frozen.files_in(draft or self.home, *frozen.GRADING).items()
         hashes = {n: hashlib.sha256(frozen.as_judged(n, file)).hexdigest() for n, file in files}
-        return digest([hashes, self.selection, self.secret, sorted(self.terms.packages)])
+        terms = [sorted(self.terms.packages), *sorted(self.terms.provide)]
+        return digest([hashes, self.selection, self.secret, *terms])
 
 
 def private_in(root: Path, book: Book, secret: str) -> Private:

@@ -109,6 +109,9 @@ class Ledger:
         scores = {id: verdict.score for id, verdict in result.by_exercise.items()}
         for grade in self._grades(notebook):
             id, manual = self.checks[grade.cell_id], grade.manual_score
+            if id in self.released.terms.questions:
+                _enter_question(id, grade, result, earlier)
+                continue
             was_manual, score = earlier.by_hand.get(id, manual), scores.get(id, 0.0)
             is_unmarked = manual is None and was_manual is not None
             is_moved = grade.auto_score not in (score, _score_of_same_verdict(id, result, earlier))
@@ -201,7 +204,9 @@ class Ledger:
                 grade.extra_credit,
             )
             standing.marks[exercise] = Mark(grade.score, by_hand, comment, by_group, extra or 0)
-            if grade.needs_manual_grade:
+            if waits := exercise in result.prose and not by_hand:
+                standing.waiting.append(exercise)
+            if grade.needs_manual_grade and (not waits or result.open_reasons(exercise)):
                 overtaken = [_OVERTAKEN] * (by_hand or bool(extra))
                 standing.review[exercise] = [*result.open_reasons(exercise), *overtaken]
         return standing
@@ -250,6 +255,25 @@ class Ledger:
         """The late-submission plugin that the course's config names, or nbgrader's own."""
         step = AssignLatePenalties(config=self.config)
         return step.plugin_class(parent=step)
+
+
+def _enter_question(id: str, grade: api.Grade, result: Result, earlier: Result) -> None:
+    """An answered one has no automatic score, so that in the formgrader only a mark resolves it."""
+    manual, was_manual = grade.manual_score, earlier.by_hand.get(id, grade.manual_score)
+    now, then = (
+        (
+            each.prose.get(id, "").split(),
+            bool(each.review.get(id)),
+            each.points.get(id),
+            not each.report,
+        )
+        for each in (result, earlier)
+    )
+    if manual is None and (id in result.prose or now != then or was_manual is not None):
+        grade.needs_manual_grade = id in result.prose or id in result.review or not result.report
+    elif now != then or manual != was_manual:
+        grade.needs_manual_grade = now != then
+    grade.auto_score, result.by_hand[id] = None if id in result.prose else 0.0, manual
 
 
 def _differ(id: str, result: Result, earlier: Result) -> bool:

@@ -33,8 +33,10 @@ class Attempt:
     files: str = ""  # a hash of what was handed in; 0.1.0 kept none
     seen: int = 0  # the number of the first download that held it
     work: str = ""  # the name of what was read, in `work/`
-    code: str = ""  # a hash of the code that is graded, whatever files it came in
-    answered: list[str] = field(default_factory=list)  # the selected exercises that it starts
+    code: str = ""  # a hash of the answers that are marked, whatever files it came in
+    answered: list[str] = field(default_factory=list)  # the exercises and questions that it starts
+    prose: dict[str, str] = field(default_factory=dict)  # a hash of each written answer, by id
+    without_prose: str = ""  # what `work` would be without those, if there are any
     doubts: int = 0  # how many of the reader's call for a person
     problem: str = ""  # why nothing could be read
     fault: str = ""  # why we failed to read it, which is no fault of the student's
@@ -57,9 +59,18 @@ class Attempt:
         answered = [id for id in released.selection if work.is_started(id) or id in work.problems]
         ids = {*answered, *(earlier for id in answered for earlier in work.uses(id))}
         texts = {id: bare(id, work.answers[id].text) for id in ids if work.is_started(id)}
-        code = digest([answered, texts, sorted(each.text for each in work.helpers.values())])
-        doubts = sum(doubt.review for doubt in work.doubts)
-        return replace(self, work=name, code=code, answered=answered, doubts=doubts)
+        prose = {id: digest(text.split()) for id, text in work.prose.items()}
+        helpers = sorted(each.text for each in work.helpers.values())
+        doubts = [doubt for doubt in work.doubts if doubt.review]
+        return replace(
+            self,
+            work=name,
+            code=digest([answered, texts | prose, helpers]),
+            answered=[*answered, *prose],
+            prose=prose,
+            without_prose=digest(replace(work, written={}).to_dict()) if work.written else "",
+            doubts=len(doubts) + sum(len(each.doubts) for each in work.written.values()),
+        )
 
     def read(self, released: Released) -> Submission:
         stored = read_json(work_folder(released) / f"{self.work}.json")

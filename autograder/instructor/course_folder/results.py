@@ -43,6 +43,7 @@ class Result:
     points: dict[str, float] = field(default_factory=dict)  # what those were out of
     extension: str | None = None  # ISO 8601; the assignment's own, and not the gradebook's
     report: Report | None = None  # at the assignment's prices, and in its points
+    prose: dict[str, str] = field(default_factory=dict)  # the written answers, by question id
     groups: dict[str, Membership] = field(default_factory=dict, compare=False)  # set after the job
 
     @classmethod

@@ -34,6 +34,7 @@ class Standing:
     marks: dict[str, Mark] = field(default_factory=dict)  # by exercise id; empty with no attempt
     of_the_whole: list[str] = field(default_factory=list)  # the reasons that are no exercise's
     is_flagged: bool = False  # with the formgrader's own flag
+    waiting: list[str] = field(default_factory=list)  # answered questions that have no mark yet
 
     @property
     def label(self) -> str:
@@ -69,7 +70,8 @@ class Standing:
         whole = [reason for reason in self.of_the_whole if exercises.pop(reason, None)]
         reasons = [f"{', '.join(ids)}: {reason}" for reason, ids in exercises.items()]
         flag = "It is flagged in the formgrader." * self.is_flagged
-        return " ".join(filter(None, [flag, self.reason, *whole, *reasons]))
+        waits = f"Not marked yet, so counted as 0: {', '.join(self.waiting)}." * bool(self.waiting)
+        return " ".join(filter(None, [flag, self.reason, *whole, *reasons, waits]))
 
     @property
     def lateness(self) -> str:

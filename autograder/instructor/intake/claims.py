@@ -10,6 +10,7 @@ from autograder.errors import WorkbookError
 from autograder.instructor.intake.roster import id_key, letters
 from autograder.instructor.intake.times import read_time
 from autograder.submission.names import split_name
+from autograder.submission.questions import may_answer
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class Known:
     names: Collection[str] = ()  # the `spellings` of their names
     origins: Collection[str] = ()  # what the site has called this assignment
     pattern: str | None = None  # that an earlier download needed
+    questions: Collection[str] = ()  # the ids of the written ones
 
     def is_student(self, id: str) -> bool:
         return id_key(id) in self.students or letters(id) in self.names
@@ -47,6 +49,11 @@ class Known:
 def is_work(file: str) -> bool:
     """Whether the grader would look inside."""
     return bool(split_name(file)[1]) and "/." not in f"/{file}"
+
+
+def is_read(file: str, questions: Collection[str]) -> bool:
+    """Work, or what may hold a written answer. Only work tells a download's layout."""
+    return is_work(file) or may_answer(file, questions)
 
 
 def with_work(claims: Iterable[Claim]) -> set[str]:

@@ -1,6 +1,6 @@
 """Which of a student's attempts counts. The order in which dated ones came makes no difference."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -62,16 +62,22 @@ def contenders(attempts: Sequence[Attempt]) -> list[Attempt]:
     return [] if any(each.fault for each in ordered) else [each for each in ordered if each.work]
 
 
-def best(attempts: Sequence[Attempt], worths: Sequence[Worth]) -> Counted:
+def best(
+    attempts: Sequence[Attempt], worths: Sequence[Worth], points: Mapping[str, float]
+) -> Counted:
     """Given the worth of each contender. Of equals, one that is on time, and then the latest."""
     rated = list(zip(contenders(attempts), worths, strict=True))
     chosen, worth = max(reversed(rated), key=lambda each: (each[1].score, not each[1].is_late))
     others = [(each, its) for each, its in rated if each.code != chosen.code]
+
+    def other_prose(attempt: Attempt) -> float:
+        return sum(points[id] for id, _ in attempt.prose.items() - chosen.prose.items())
+
     doubts = [
         f"The attempt of {each.time or each.site} earns {its.score:g}, but needs a person, and "
         f"might earn more than the {worth.score:g} of this one."
         for each, its in others
-        if its.at_most > worth.score
+        if its.at_most + other_prose(each) > worth.score
     ]
     if not (last := in_order(attempts)[-1]).work:
         doubts.append(f"The last attempt is unreadable, so it cannot be the best. {last.problem}")

@@ -9,6 +9,7 @@ from autograder.errors import WorkbookError
 from autograder.instructor.course_folder.record import Attempt
 from autograder.submission import Submission, read_files
 from autograder.submission.files import LIMITS, Files, check_size, limit_for
+from autograder.submission.questions import Questions
 
 WORK = "The submission"  # what a message calls one student's files
 RECEIPT = "the site's receipt, which holds no work"
@@ -31,11 +32,11 @@ class HandIn:
         path = f"{download.absolute()}, as {', '.join(sorted(self.files)[:3])}"
         return replace(self, attempt=replace(self.attempt, path=path))
 
-    def read(self, book: Book) -> Submission:
+    def read(self, book: Book, questions: Questions | None = None) -> Submission:
         if self.problem:
             raise WorkbookError(self.problem)
         readers = {name: partial(_read, name, file) for name, file in self.named.items()}
-        return read_files(book, Files(WORK, {**readers}, LIMITS))
+        return read_files(book, Files(WORK, {**readers}, LIMITS), questions=questions)
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from typing import Any
 from autograder.errors import WorkbookError
 from autograder.instructor.course_folder.assignment import Released
 from autograder.instructor.course_folder.record import Attempt, Record, hash_of, work_folder
-from autograder.instructor.intake.claims import is_work
+from autograder.instructor.intake.claims import is_read
 from autograder.instructor.intake.model import HandIn
 from autograder.instructor.intake.wrong_download import Sibling, meant_for
 
@@ -37,7 +37,7 @@ class Reading:
         attempt, paths, released = hand_in.attempt, list(hand_in.files), self.released
         book = released.book  # a fault in this is ours, unlike one in the reading
         try:
-            work = hand_in.read(book) if paths else None
+            work = hand_in.read(book, released.questions) if paths else None
         except WorkbookError as error:
             # The reader's example is the book's first exercise, which may not be assigned.
             example = rf"(?:(?<=such as )|(?<=starts with # exercise: )){next(iter(book))}\b"
@@ -59,9 +59,9 @@ def read_all(
 ) -> list[Arrival]:
     """Files that are on record are not read again, unless that is asked for, or it failed."""
     on_record, seen = {_identity(each): each for each in record.attempts}, record.downloads + 1
-    arrivals, unread = [], []
+    arrivals, unread, questions = [], [], reading.released.questions
     for hand_in in hand_ins:
-        opened = {name: file for name, file in hand_in.named.items() if is_work(name)}
+        opened = {name: file for name, file in hand_in.named.items() if is_read(name, questions)}
         attempt = replace(hand_in.attempt, files=hash_of(opened or hand_in.named), seen=seen)
         earlier = on_record.get(_identity(attempt))
         if earlier and not (again or earlier.fault):

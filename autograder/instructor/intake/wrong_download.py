@@ -35,7 +35,7 @@ def meant_for(
     names = {called(part) for path in paths for part in re.split(r"[/.]", path)}
     if letters(released.name) in names:
         return ""
-    ours = {each.id for each in work.book.with_prerequisites(released.exercises)}
+    ours = {each.id for each in released.needed}
     present = {*work.answers, *work.problems}
     for other in siblings:
         theirs = work.book.keys() & other.selection

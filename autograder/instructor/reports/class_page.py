@@ -57,4 +57,6 @@ def headcount(students: list[Standing]) -> str:
         text += f" Mean {statistics.mean(scores):.1f}, median {statistics.median(scores):.1f}."
     if late := sum(bool(student.late) for student in students):
         text += f" {late} late."
+    if waiting := sum(len(student.waiting) for student in students):
+        text += f" {counted(waiting, 'written answer')} to mark in the formgrader: 0 until then."
     return text

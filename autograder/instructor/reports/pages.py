@@ -66,12 +66,14 @@ def write_feedback(released: Released, student: Standing) -> None:
     result = Result.load(released, student.id) or Result(student.id)
     discussed = {id for id, mark in student.marks.items() if mark.by_a_person or mark.comment}
     discussed |= {id for id, each in result.by_exercise.items() if each.failures or each.replaced}
+    discussed |= result.prose.keys()
     page = render(
         "feedback.html.j2",
         released=released,
         student=student,
         results=result.by_exercise,
         answers=result.answers,
+        prose=result.prose,
         warnings=result.report.warnings if result.report else [],
         discussed=[id for id in student.marks if id in discussed],
         findings=findings,

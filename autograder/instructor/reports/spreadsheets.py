@@ -25,8 +25,8 @@ def write_grades(released: Released, students: list[Standing]) -> None:
             "days_late": student.days_late or None,
             "late_penalty": student.penalty,
             "submitted_at": student.submitted_at and f"{student.submitted_at.isoformat()}Z",
-            "needs_review": "yes" if student.needs_review else None,
-            **{id: marks[id].score if marks else None for id in released.selection},
+            "needs_review": "yes" if student.needs_review or student.waiting else None,
+            **{id: marks[id].score if marks else None for id in released.points},
             "note": student.note,
         }
 

@@ -11,6 +11,7 @@ from autograder.instructor.course_folder.standing import Standing
 from autograder.instructor.intake.model import Fate
 from autograder.instructor.reports.class_page import headcount
 from autograder.instructor.reports.pages import feedback_path
+from autograder.instructor.reports.semester import semester_path
 from autograder.terminal import counted
 
 _LISTED = 10  # students or files in one of the summary's lists
@@ -48,6 +49,7 @@ def summary(update: Update) -> str:
     files = released.output("files.csv")
     places = [
         ("grades", released.output("grades.csv"), ""),
+        ("semester", semester_path(released.layout), ""),
         *(("upload", path, "") for path in update.uploads),
         ("class page", released.output("class.html"), ""),
         ("feedback", feedback_path(released, "STUDENT"), ""),

@@ -10,6 +10,7 @@ from autograder.instructor.course_folder.standing import Standing
 from autograder.instructor.intake.enrolment import Person
 from autograder.instructor.intake.roster import Table, letters, table_of
 from autograder.instructor.reports.spreadsheets import write_csv
+from autograder.terminal import counted
 
 Row = list[object]
 Marked = dict[str, Standing]  # by the site's id
@@ -44,6 +45,11 @@ def write_uploads(
         write_csv(path, upload.rows)
         paths.append(path)
         notes += filter(None, [upload.note])
+        if short := {each.id for each in marked.values() if each.waiting}:
+            notes.append(
+                f"Do not upload {path.name} yet: it is short for {counted(len(short), 'student')}, "
+                "whose written answers have no mark. Mark those, and run grade-class again."
+            )
         if left_out := sorted(standings.keys() - {each.id for each in marked.values()}):
             who = ", ".join(standings[id].label for id in left_out)
             notes.append(

@@ -17,6 +17,7 @@ from autograder.instructor.reports.pages import explain
 from autograder.instructor.templates import render
 from autograder.instructor.zips.handout import grader_files
 from autograder.pricing import withheld
+from autograder.report import QuestionResult
 from autograder.submission import list_files, read_files
 from autograder.terminal import format_verdict
 from autograder.worker import unprivileged
@@ -46,19 +47,21 @@ def results(root: Path, *, confined: bool) -> dict[str, Any]:
     if confined:
         _require_confinement(root, released)
     try:
-        submission = read_files(released.book, list_files(root / "submission"))
+        files = list_files(root / "submission")
+        submission = read_files(released.book, files, questions=released.questions)
     except WorkbookError as error:
         reason = f"Your submission could not be read. {error}"
         return {"score": 0, "output": reason, "output_format": "text"}
     private = released.private()
     verdicts = grade_submission(
-        submission,
+        released.to_run(submission),
         released.exercises,
         private=private,
         confined=confined,
         packages=released.terms.packages,
     )
-    report, is_exam = released.marked(verdicts), released.terms.is_exam
+    report = released.assignment.with_questions(released.marked(verdicts), submission)
+    is_exam = released.terms.is_exam
     tests = [
         {
             "name": result.id,
@@ -71,9 +74,22 @@ def results(root: Path, *, confined: bool) -> dict[str, Any]:
         }
         for result in report.exercises
     ]
+    tests += [_written(each, submission.prose.get(each.id)) for each in report.questions]
     passes = [format_verdict(withheld(each)) for each in report.exercises if is_exam]
     text = {"output": "\n".join([*passes, *report.warnings]), "output_format": "text"}
     return {"score": report.score, "tests": tests, **text}
+
+
+def _written(question: QuestionResult, answer: str | None) -> dict[str, Any]:
+    waits = "A person marks this, so it counts 0 here."
+    return {
+        "name": question.id,
+        "score": 0,
+        "max_score": 0 if question.bonus else question.max_score,
+        "output": f"{waits} Your answer:\n\n{answer}" if answer else "Not answered.",
+        "output_format": "text",
+        "visibility": "visible",
+    }
 
 
 def _require_confinement(root: Path, released: Released) -> None:

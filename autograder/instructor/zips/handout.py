@@ -16,6 +16,7 @@ from autograder.instructor.course_folder.frozen import files_in
 from autograder.instructor.templates import render
 from autograder.instructor.zips.trimming import grader_for_students, lessons_for_students
 from autograder.notebook import build_notebook
+from autograder.submission.questions import sheet
 
 _NOT_FOR_STUDENTS = "\n# The students' zip has only what is above this line."
 
@@ -62,7 +63,7 @@ def _terms_at_home(released: Released) -> str:
 
 def _assignment_files(released: Released) -> Iterator[tuple[str, str | bytes]]:
     name, exercises = released.name, released.exercises
-    earlier = [exercise for exercise in released.needed if exercise not in exercises]
+    earlier = [e for e in released.needed if e not in exercises and e.id not in released.provided]
     readme = render(
         "README.md.j2", released=released, name=name, exercises=exercises, earlier=earlier
     )
@@ -70,5 +71,7 @@ def _assignment_files(released: Released) -> Iterator[tuple[str, str | bytes]]:
     yield assignment.FILE, _terms_at_home(released)
     yield f"{name}.ipynb", json.dumps(_notebook(released), indent=1)
     for exercise in released.needed:
-        yield f"exercises/{exercise.path}", exercise.stub
+        yield f"exercises/{exercise.path}", released.assignment.start_of(exercise)
+    for id, question in released.questions.items():
+        yield f"questions/{id}.md", sheet(id, question)
     yield from lessons_for_students(released).items()

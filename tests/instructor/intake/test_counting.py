@@ -51,13 +51,13 @@ def test_an_undated_attempt_that_displaces_a_dated_one_goes_to_a_person():
 
 def test_of_equally_good_attempts_the_latest_that_is_on_time_is_the_best():
     three = attempts(*((code, {"time": f"203{n}"}) for n, code in enumerate("abc")))
-    chosen = best(three, [Worth(8, 8, False), Worth(8, 8, False), Worth(8, 8, True)])
+    chosen = best(three, [Worth(8, 8, False), Worth(8, 8, False), Worth(8, 8, True)], {})
     assert (chosen.attempt.code, chosen.doubts) == ("b", {})
 
 
 def test_an_attempt_that_a_person_might_make_the_best_is_flagged():
     two = attempts(("a", {"time": "2030"}), ("b", {"time": "2031"}))
-    chosen = best(two, [Worth(0, 10, False), Worth(8, 8, False)])
+    chosen = best(two, [Worth(0, 10, False), Worth(8, 8, False)], {})
     assert chosen.attempt.code == "b" and "attempt of 2030 earns 0" in chosen.doubts[""]
 
 
