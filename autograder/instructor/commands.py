@@ -52,8 +52,8 @@ def release(
     from autograder.instructor.assignment_file import parse_due, read_assignment
     from autograder.instructor.release import release
     from autograder.instructor.settling import Given
+    from autograder.instructor.zips.answer_key import notes_on_provided, when_to_hand_out
     from autograder.instructor.zips.gradescope import write_zip
-    from autograder.instructor.zips.solutions import notes_on_provided, when_to_hand_out
 
     file = read_assignment(source) if source else None
     given = Given(selection or (), book, parse_due(due) if due else None, late_penalty, file)

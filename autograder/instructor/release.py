@@ -31,8 +31,8 @@ from autograder.instructor.course_folder.gradebook import open_gradebook
 from autograder.instructor.freezing import ALWAYS, Files, files_to_freeze
 from autograder.instructor.prices import require_known_mistakes
 from autograder.instructor.settling import Given, settle
+from autograder.instructor.zips.answer_key import write_solutions
 from autograder.instructor.zips.handout import write_handout
-from autograder.instructor.zips.solutions import write_solutions
 from autograder.instructor.zips.trimming import require_no_public_mistakes
 from autograder.submission import Source, Submission
 

@@ -1,1 +1,1 @@
-"""What `release` packs: for students, and for Gradescope."""
+"""What `release` packs: for students, before and after the deadline, and for Gradescope."""
