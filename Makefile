@@ -1,5 +1,5 @@
 # Thin aliases for the `autograder` command. Each first sets up .venv with what it needs.
-# E selects exercises, chapters, `core` or `gpt`:  make grade E=layer_norm
+# E selects exercises, chapters, part-1, part-2, core, gpt, pretrain or chat:  make grade E=layer_norm
 PYTHON ?= python3
 BIN := .venv/bin
 

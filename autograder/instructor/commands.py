@@ -24,7 +24,10 @@ OwnBook = Annotated[
 def release(
     selection: Annotated[
         list[str] | None,
-        Argument(help="Exercises, chapters, core or gpt. Default: as last released, or part-1."),
+        Argument(
+            help="Exercise ids, chapters, part-1, part-2, core, gpt, pretrain or chat. "
+            "Default: as last released, or part-1."
+        ),
     ] = None,
     source: Annotated[
         Path | None,

@@ -18,7 +18,10 @@ from autograder.terminal import command, show, show_warnings
 
 SelectionArgument = Annotated[
     list[str] | None,
-    typer.Argument(help="Exercise ids, chapters, core or gpt.", show_default=False),
+    typer.Argument(
+        help="Exercise ids, chapters, part-1, part-2, core, gpt, pretrain or chat.",
+        show_default=False,
+    ),
 ]
 SubmissionOption = Annotated[
     Path | None,
@@ -52,7 +55,7 @@ def read_work(book: Book, path: Path | None = None) -> Submission:
 
 
 def selected(book: Book, selection: list[str] | None = None) -> list[Exercise]:
-    """By default, the assignment. Of a chapter, `core` or `gpt`, what this workbook holds."""
+    """By default, the assignment. Of a chapter, a part or a path, what this workbook holds."""
     assigned = book.select(find_assignment().selection)
     if not selection:
         return assigned

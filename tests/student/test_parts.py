@@ -13,6 +13,7 @@ from autograder.assignment import FILE, Assignment
 from autograder.book import load_book
 from autograder.book.writing import manifest_of
 from autograder.instructor.release import _select
+from tests.built_in import BOOK
 from tests.own_book import add_key, edit, new
 
 NOTE = "New chapters, not counted: later, last. To add them: "
@@ -94,6 +95,27 @@ def test_init_adds_the_new_chapters_changes_no_file_and_watch_takes_them_up(old)
     finally:
         watch.close(force=True)
     assert {file: file.read_bytes() for file in before} == before
+
+
+def test_the_first_five_chapters_score_290_and_init_adds_the_rest(student):
+    def files():
+        return {file: file.read_bytes() for file in Path().rglob("*") if file.is_file()}
+
+    chapters = list(dict.fromkeys(each.chapter for each in BOOK.values()))
+    for chapter in chapters[5:]:
+        shutil.rmtree(Path("exercises", chapter))
+    for exercise in BOOK.select(chapters[:5]):
+        student.solve(exercise.id)
+    code, shown = student.run("grade", "--strict")
+    assert code == 0 and "Score 290/290" in shown
+
+    before = files()
+    assert student.run("init", ".")[0] == 0
+    after = files()
+    assert before.items() < after.items()
+    for exercise in BOOK.select(chapters[5:]):
+        assert after[student.file(exercise.id)] == exercise.stub.encode()
+        assert Path("exercises", exercise.chapter, "README.md") in after
 
 
 def test_a_new_release_with_no_selection_is_the_first_part(book):
