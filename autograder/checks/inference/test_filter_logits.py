@@ -66,8 +66,9 @@ class TestFilterLogits(TakesArrays, OnAnyDevice):
         yield Case("a top_k equal to vocab", logits=rows(draw, 2, 4), top_k=4)
         yield Case("a top_k above vocab", logits=rows(draw, 2, 4), top_k=6)
         yield Case("a top_p that the favourite crosses", logits=rows(draw, 2, 4), top_p=0.05)
-        yield Case("a top_p of 1", logits=rows(draw, 4, 5), top_p=1.0)
         yield Case("a single token", logits=rows(draw, 1, 1), top_k=1, top_p=0.5)
+        # Many rows, since a row's total may round to just above 1 or just below.
+        yield Case("a top_p of 1", logits=rows(draw, 304, 5), top_p=1.0)
 
     @cases(advice="Logits may be of any size, and one that is -inf stays so.")
     def test_extremes(self, draw: Draw) -> Iterator[Case]:
@@ -76,7 +77,7 @@ class TestFilterLogits(TakesArrays, OnAnyDevice):
         yield Case("logits around -200", logits=rows(draw, 1, 6, mean=-200), top_p=0.68)
         yield Case("a logit of exactly 0", logits=draw.of([[-1, 0, -2, 1]]), top_k=3)
         holed = draw.of([[1, -torch.inf, 2, -torch.inf, 0]])
-        yield Case("logits that are -inf already", logits=holed, top_k=4)
+        yield Case("logits that are -inf already", logits=holed, top_k=3)
         yield Case("logits that are -inf already", logits=holed, top_p=0.8)
         yield Case("logits that are close together", logits=draw.of([[9, 9.0002, 9.0001]]), top_k=2)
         shares = draw.of([[0.2, 0.5002, 0.2998]])

@@ -21,7 +21,6 @@ from autograder.checking import (
     clause,
 )
 from autograder.checking.failure import Text
-from autograder.checks.attention.test_scaled_attention import allow_rounded_scale
 from autograder.worker.modes import Mode
 from autograder.worker.values import parts
 
@@ -79,7 +78,8 @@ class TestTiledAttention(TakesArrays, OnAnyDevice):
         q, k = draw(*lead, n_queries, head_size), draw(*lead, n_keys, head_size)
         v = draw(*lead, n_keys, value_size)
         case = Case(about, q=q, k=k, v=v, block_size=block_size, **causal)
-        return allow_rounded_scale(case, head_size)
+        # The scale may be a float32 constant. Where it is a power of two, that rounds nothing.
+        return case.within(float32_inside=head_size not in (1, 4, 16))
 
     @cases(points=4, advice="The output is ordinary attention's, whatever the block size.")
     def test_values(self, draw: Draw) -> Iterator[Case]:

@@ -35,6 +35,10 @@ def appended(
 class TestKVCache(TakesArrays, OnAnyDevice):
     adapter = staticmethod(appended)
     outputs = ("keys", "values", "earlier results", "lengths")
+    errors = {
+        r"^(?=.*\b8200\b).*\b(64|128|256|512|1000|1024|2048|4096|8192)\b": "The cache has room "
+        "for a fixed number of positions, and this sequence is longer."
+    }
 
     @staticmethod
     def reference(

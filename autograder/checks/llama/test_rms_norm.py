@@ -1,6 +1,7 @@
 """`RMSNorm`: held against torch's own, also on the small values at which eps matters."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import torch
 import torch.nn.functional as F
@@ -18,6 +19,11 @@ from autograder.checking import (
     clause,
 )
 from autograder.checks.lengths import LONG
+
+
+def is_finite_in_float64(build: Any, size: float) -> bool:
+    x = torch.tensor([[size, 7 * size]], dtype=torch.float64)
+    return bool(torch.as_tensor(build(2).double()(x)).isfinite().all())
 
 
 class TestRmsNorm(ModuleContract):
@@ -70,6 +76,17 @@ class TestRmsNorm(ModuleContract):
             self.case(draw, "a tiny eps and tiny values", 2, 5, size=1e-5, eps=1e-10),
         ):
             yield case.within(float32_inside=True)
+
+    @clause("float64", 1, order=3)
+    def test_float64(self, trial: Trial) -> None:
+        """Works in float64, to float64's precision"""
+        try:
+            super().test_float64(trial)
+        except Failure as failure:
+            # 1e50 is infinite only in float32, so this proves the cast that Llama's own code has.
+            if failure.in_values and not trial.run(is_finite_in_float64, 1e50):
+                failure.because("A float64 input is cast to float32 on the way, and loses digits.")
+            raise
 
     @clause("start", 1, fresh=False)
     def test_start(self, trial: Trial) -> None:

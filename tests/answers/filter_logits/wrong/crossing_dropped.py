@@ -1,7 +1,7 @@
 # Drops the token that crosses top_p.
 # reported: https://github.com/rasbt/reasoning-from-scratch/issues/164
 # mistakes: crossing_dropped
-# mark: 6.5 to 8
+# mark: 7 to 8
 import torch
 
 

@@ -1,6 +1,6 @@
 # Writes into its input, and trusts top_k to fit.
 # mistakes: k_above_vocab modifies_logits
-# mark: 6.5 to 8
+# mark: 6 to 7.5
 import torch
 
 
