@@ -62,6 +62,8 @@ def _fault_on(
             pytest.skip("the simulated device cannot run this answer. This costs no points.")
         if name == "cuda" and (isinstance(raised, Died) or _GPU_TROUBLE.search(str(raised))):
             pytest.skip("the GPU is busy, full or at fault. This costs no points.")
+        if not _is_right_twice(trial, case):
+            return None
         return raised.note("It is right on the CPU, and goes wrong on another device.")
     if set(there["devices"]) - {name}:
         return Failure(_LEFT_ON_CPU, case)
@@ -71,7 +73,14 @@ def _fault_on(
     if backward and not failure:
         on_cpu = comparison.gradient_bands(case, trial.outcome(case, backward=True)["gradients"])
         failure = comparison.wrong_gradients(there["gradients"], on_cpu)
-    # If a second call fails on the CPU too, the fault is not the device's.
-    if not failure or trial.difference(case, trial.twice(case)[1]):
+    if not failure or not _is_right_twice(trial, case):
         return None
     return failure.on(case).note("It is right on the CPU, and differs on another device.")
+
+
+def _is_right_twice(trial: Trial, case: Case) -> bool:
+    """If a second call fails on the CPU too, the fault is not the device's."""
+    try:
+        return not trial.difference(case, trial.twice(case)[1])
+    except Failure:
+        return False
