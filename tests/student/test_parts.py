@@ -4,6 +4,7 @@ import json
 import shutil
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pexpect
 import pytest
@@ -12,7 +13,7 @@ from autograder import WorkbookError, grade
 from autograder.assignment import FILE, Assignment
 from autograder.book import load_book
 from autograder.book.writing import manifest_of
-from autograder.instructor.release import _select
+from autograder.instructor.settling import _select
 from tests.built_in import BOOK
 from tests.own_book import add_key, edit, new
 
@@ -119,9 +120,9 @@ def test_the_first_five_chapters_score_290_and_init_adds_the_rest(student):
 
 
 def test_a_new_release_with_no_selection_is_the_first_part(book):
-    whole = load_book(book)
-    assert [each.id for each in _select(whole, (), book, None)] == ["old"]
-    assert [each.id for each in _select(whole, ["part-2"], book, None)] == ["newer", "newest"]
+    whole, never = load_book(book), SimpleNamespace(selection=[])
+    assert _select(whole, (), book, never) == ["old"]
+    assert _select(whole, ["part-2"], book, never) == ["newer", "newest"]
 
 
 def test_a_part_survives_freezing_and_must_be_a_number_from_one(book, tmp_path):
