@@ -1,5 +1,6 @@
 # The lists belong to the class, so all caches share them.
-# mark: 5 to 8
+# mistakes: shared_by_all
+# mark: 6.5 to 8
 import torch
 
 

@@ -1,6 +1,6 @@
 # Takes the queries in blocks, each against all the keys.
 # mistakes: not_tiled
-# mark: 2 to 4
+# mark: 3 to 5
 import torch
 
 
