@@ -21,11 +21,12 @@ def solutions():
 
 @pytest.fixture(scope="session")
 def solution_lines():
-    """The lines between the markers, but for comments and lines too short to give anything away."""
+    """The lines between the markers, but for comments, a starter's own and very short ones."""
     lines = set()
     for exercise in BOOK.values():
         text = (ROOT / "solutions" / exercise.path).read_text("utf-8")
         for region in text.split("### BEGIN SOLUTION")[1:]:
-            lines.update(region.partition("### END SOLUTION")[0].splitlines())
+            answer, _, starter = region.partition("### END SOLUTION")[0].partition("### STARTER")
+            lines.update(line for line in answer.splitlines() if line.strip() not in starter)
     code = {line.partition("#")[0].strip().removeprefix("return ") for line in lines}
     return {line for line in code if len(line) > 21}

@@ -7,7 +7,7 @@ import json
 import pytest
 
 from autograder.book import PACKAGE, STUBS, generated
-from autograder.book.stubs import make_stub
+from autograder.book.stubs import STARTER, make_stub
 from tests.built_in import BOOK
 from tools import ROOT
 
@@ -30,6 +30,8 @@ def test_every_solution_is_in_the_manifest():
 @each_exercise
 def test_a_stub_holds_no_solution(exercise, solution_lines):
     assert not [line for line in solution_lines if line in exercise.stub]
+    if STARTER.search(exercise.solution.read_text("utf-8")):
+        return
     for node in ast.walk(ast.parse(exercise.stub)):
         if isinstance(node, ast.FunctionDef):
             body = [ast.unparse(each) for each in node.body[bool(ast.get_docstring(node)) :]]
