@@ -9,6 +9,7 @@ import torch
 
 from autograder.book import Book, generated
 from autograder.book.edits import Edit, code_of, edited, edits_of
+from autograder.book.stubs import STARTER, make_stub
 from autograder.checking.collection import Check, mount
 from autograder.checking.failure import ours
 from autograder.checking.verdicts import trials_for, verdict
@@ -128,6 +129,11 @@ def _catalogue(checks: list[Check], book: Book, id: str) -> Catalogue:
                 faults.append(f"[{edit.id}] is taken for {told}. Merge them, or add a case.")
     if faults:
         raise WorkbookError("\n  ".join([f"In {exercise.edits_file}:", *faults]))
+    if STARTER.search(code):
+        starter = with_answer(solutions, id, make_stub(exercise.solution))
+        with trials_for(checks, starter, id) as trials:
+            match = catalogue.match(samples, trials)
+        catalogue.starter = () if match.other_values else match.edits
     return catalogue
 
 

@@ -27,6 +27,7 @@ class Account:
     explained: set[Check] = field(default_factory=set)  # the failures that those mistakes cause
     is_unknown: bool = False  # it is wrong on ordinary inputs, in a way that no known mistake is
     untried: list[Check] = field(default_factory=list)  # uncharged, though they gave no verdict
+    is_starter: bool = False  # it still behaves as the starter code does
 
 
 def clause_of(check: Check) -> str:
@@ -47,6 +48,7 @@ def account_for(first: Account, catalogue: Catalogue | None) -> Account:
     match = catalogue.match(samples, trials) if catalogue else Match((), [], [])
     if catalogue and match.edits:
         account = _with_edits(verdicts, trials, catalogue, match, samples)
+        account.is_starter = match.edits == catalogue.starter and not match.other_values
     else:
         unknown = {each: t for each, t in trials.items() if not t.works and does_work(t)}
         own = against_itself([each for each in verdicts if _is_standard(each.check)], unknown)

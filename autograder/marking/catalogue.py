@@ -48,6 +48,7 @@ class Catalogue:
     keys: list[str]  # of the samples
     combinations: list[Combination]  # fewest first. An edit that no sample shows is in none
     prints: np.ndarray  # (combination, sample, 6)
+    starter: Combination = ()  # the edits that the starter code makes, if there is any
 
     def mistakes(self, edits: Combination) -> list[Mistake]:
         made = {self.ids[edit] for edit in edits}

@@ -19,6 +19,8 @@ _UNTRIED = "The check {!r} cannot run on wrong values, so a further fault there 
 
 def limit_of(account: Account) -> float:
     """The most that the answer may earn, whatever its shares come to."""
+    if account.is_starter:
+        return 0
     trials = account.trials.values()
     is_wrong = any(clause.endswith(ORDINARY) for clause in failed_clauses(account.verdicts))
     if account.is_priced and is_wrong and not account.mistakes and not any(map(does_work, trials)):
