@@ -28,7 +28,7 @@ def beam_search(
     [([2, 1, 0], -1.25), ([2, 0], -1.5)]
     """
     beam = [(list(prompt), 0.0)]
-    for _ in range(n_tokens):
+    for _step in range(n_tokens):
         growing = [(ids, score) for ids, score in beam if ids[-1] != end_id]
         if not growing:
             break

@@ -20,7 +20,7 @@ def test_an_untouched_starter_is_not_started(exercise):
 def test_a_starter_runs_and_earns_nothing_until_a_bug_is_mended(exercise):
     result = graded(exercise.id, f"{exercise.stub}\npass\n")
     assert [mistake.id for mistake in result.mistakes] == ["bug_1", "bug_2", "bug_3"]
-    assert (result.score, result.other_cost, result.review) == (0, 0, [])
+    assert (result.score, result.left, result.review) == (0, 10, [])
     assert all(row in result.failures[0].message for row in ("expected", "got"))
 
 

@@ -88,3 +88,9 @@ class TestFixAccumulation(TakesArrays, OnAnyDevice):
     def test_used_model(self, draw: Draw) -> Iterator[Case]:
         """Is right on a model that has been trained before"""
         yield self.by_hand("", [[[1]], [[2]]], group_size=2, old_grad=10.0)
+
+    @cases()
+    def test_long_run(self, draw: Draw) -> Iterator[Case]:
+        """Is right over a longer run"""
+        yield self.case(draw, "", [(1, 4), (3, 2), (2, 1), (2, 5), (1, 1)], group_size=3)
+        yield self.case(draw, "", [(3, 3), (1, 2), (1, 5), (2, 1), (2, 2)], group_size=2)

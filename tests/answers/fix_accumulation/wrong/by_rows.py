@@ -1,6 +1,6 @@
 # Weighs a batch by its rows, not its tokens.
 # mistakes: bug_2
-# mark: 6 to 7.5
+# mark: 7 to 8
 import torch
 from torch import nn
 

@@ -1,6 +1,6 @@
 # Moves the clearing to after the update, and leaves the mean of means.
 # mistakes: bug_1 bug_2
-# mark: 3 to 4.5
+# mark: 4.5 to 6
 import torch
 from torch import nn
 

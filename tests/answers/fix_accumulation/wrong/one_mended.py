@@ -1,6 +1,6 @@
 # Clears the gradients for each group, and no more.
 # mistakes: bug_2 bug_3
-# mark: 3 to 4.5
+# mark: 4.5 to 6
 import torch
 from torch import nn
 

@@ -1,6 +1,6 @@
 # Mends the scores alone.
 # mistakes: bug_2 bug_3
-# mark: 3 to 4.5
+# mark: 4.5 to 6
 from collections.abc import Callable
 
 

@@ -1,6 +1,6 @@
 # Passes the example, and still takes the prompt's last token for an end.
 # mistakes: bug_3
-# mark: 6 to 7.5
+# mark: 7 to 8
 from collections.abc import Callable
 
 

@@ -1,6 +1,6 @@
 # Continues a prompt that ends in the end token, and also keeps it as finished.
 # mistakes: bug_3
-# mark: 6 to 7.5
+# mark: 7 to 8
 from collections.abc import Callable
 
 

@@ -1,6 +1,6 @@
 # Masks the padded keys, and no longer the padded queries.
 # mistakes: bug_3
-# mark: 6 to 7.5
+# mark: 7 to 8
 import torch
 
 

@@ -1,6 +1,6 @@
 # Mends the right edge alone.
 # mistakes: bug_1 bug_3
-# mark: 3 to 4.5
+# mark: 4.5 to 6
 import torch
 
 

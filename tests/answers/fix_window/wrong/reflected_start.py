@@ -1,6 +1,6 @@
 # Takes the absolute value of a negative start.
 # mistakes: bug_1
-# mark: 6 to 7.5
+# mark: 7 to 8
 import torch
 
 
