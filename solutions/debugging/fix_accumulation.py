@@ -46,7 +46,7 @@ def train_in_groups(
             total += loss.item()
         with torch.no_grad():
             for parameter in model.parameters():
-                parameter -= lr * parameter.grad
+                parameter -= lr * parameter.grad  # type: ignore[misc, operator]
         losses.append(total)
     return losses
     ### STARTER

@@ -27,6 +27,6 @@ def solution_lines():
         text = (ROOT / "solutions" / exercise.path).read_text("utf-8")
         for region in text.split("### BEGIN SOLUTION")[1:]:
             answer, _, starter = region.partition("### END SOLUTION")[0].partition("### STARTER")
-            lines.update(line for line in answer.splitlines() if line.strip() not in starter)
-    code = {line.partition("#")[0].strip().removeprefix("return ") for line in lines}
-    return {line for line in code if len(line) > 21}
+            code = (line.partition("#")[0].strip() for line in answer.splitlines())
+            lines.update(line.removeprefix("return ") for line in code if line not in starter)
+    return {line for line in lines if len(line) > 21}

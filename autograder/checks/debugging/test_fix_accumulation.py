@@ -31,7 +31,7 @@ def trained(
     lr: float,
     model: str,
     a_and_b: Tensor,
-    old_grad: float | None = None,
+    old_grad: float = 0,
 ) -> tuple[Any, Tensor]:
     tensors = [torch.tensor(batch, device=a_and_b.device) for batch in batches]
     line = Line(a_and_b, [tensor.shape for tensor in tensors])
