@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from itertools import dropwhile, takewhile
@@ -103,9 +104,9 @@ class Offers:
 
     def _answer_in(self, id: str, text: str) -> str:
         """Only what is surely ours is taken away, so that in doubt a person reads it."""
-        ours = {tuple(line.split()) for line in sheet(id, self.questions[id]).split("\n")}
+        ours = set(map(_plain, sheet(id, self.questions[id]).split("\n")))
         lines = text.replace(_PLACEHOLDER, "").split("\n")
-        theirs = dropwhile(lambda line: tuple(line.split()) in ours, lines)
+        theirs = dropwhile(lambda line: _plain(line) in ours, lines)
         return "\n".join(line.rstrip() for line in theirs).rstrip()
 
     def _chosen(self, id: str) -> Written:
@@ -113,7 +114,7 @@ class Offers:
         current = [source for rank, source in offers if rank > Rank.BACKUP]
         distinct: dict[str, Source] = {}
         for source in current or [source for _, source in offers]:
-            distinct.setdefault(" ".join(source.text.split()), source)
+            distinct.setdefault(_plain(source.text), source)
         rivals = list(distinct.values())
         doubts = [why for named, why in self._unread if named == id or not (named or rivals)]
         if not rivals:
@@ -129,6 +130,11 @@ class Offers:
         if _PICTURE.search(text):
             doubts.append(f"The answer in {paths} has a picture, but only text is kept.")
         return Written(text[: LIMITS.source_bytes], doubts)
+
+
+def _plain(text: str) -> str:
+    """Less what an editor may change unasked."""
+    return " ".join(unicodedata.normalize("NFC", text).split())
 
 
 def _letters(name: str) -> str:

@@ -105,11 +105,25 @@ def test_an_answer_goes_from_home_to_a_mark_and_an_upload(course, tmp_path):
 def test_a_changed_answer_keeps_its_mark_is_flagged_and_runs_no_code(course, tmp_path, graded):
     grade_class(hand_in(tmp_path / "one", "ada", "# Because"), course)
     mark(course, "ada", 3)
-    for download in hand_in(tmp_path / "two", "ada", "# Since"), None:
+    file = hand_in(tmp_path / "two", "ada", "# Since") / "ada/attention_head.py"
+    file.rename(file.with_stem("attention_head-1"))  # as Canvas does
+    for download in tmp_path / "two", None:
         assert "has changed since it was marked by hand" in grade_class(download, course)
     assert (grades(course)["ada"]["score"], len(graded)) == ("13.0", 1)
     assert "# Since" in feedback(course, "ada")
+    assert "# Since" in autograder("explain", "ada", "why_scale", "--course", course)
     mark(course, "ada", 3)
+    assert "to review" not in grade_class(None, course)
+
+
+def test_rival_answers_are_flagged_until_they_are_marked(course, tmp_path):
+    download = hand_in(tmp_path / "download", "ada", "One.")
+    notebook = (course / "release/workbook/workbook.ipynb").read_text("utf-8")
+    (download / "ada/workbook.ipynb").write_text(
+        notebook.replace("YOUR ANSWER HERE", "Two."), "utf-8"
+    )
+    assert "answer why_scale, and they differ" in grade_class(download, course)
+    mark(course, "ada", 2)
     assert "to review" not in grade_class(None, course)
 
 

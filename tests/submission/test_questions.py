@@ -1,6 +1,7 @@
 """Written answers, wherever and however they are saved."""
 
 import json
+from unicodedata import normalize
 
 import pytest
 
@@ -11,7 +12,7 @@ from autograder.submission.questions import sheet
 from tests.built_in import BOOK
 from tests.instructor.classroom import zipped
 
-QUESTIONS = {"why_scale": "Why divide by √dk?\n\n- one\n- two", "q_2": "And then?"}
+QUESTIONS = {"why_scale": "Why divide by √dk, naïvely?\n\n- one\n- two", "q_2": "And then?"}
 ANSWER = "It keeps the variance at 1, naïvely.\n\n    indented\n> - one\n# not a comment"
 BLANK = sheet("why_scale", QUESTIONS["why_scale"])
 FILLED = BLANK.replace("YOUR ANSWER HERE", ANSWER)
@@ -65,7 +66,8 @@ def test_a_number_in_an_id_is_not_taken_for_a_copys():
 
 
 @pytest.mark.parametrize(
-    "text", [BLANK, "", BLANK.replace("\n", "  \r\n"), BLANK.partition("YOUR")[0]]
+    "text",
+    [BLANK, "", BLANK.replace("\n", "  \r\n"), BLANK.partition("YOUR")[0], normalize("NFD", BLANK)],
 )
 def test_an_untouched_question_is_not_answered(text):
     assert not read({"why_scale.md": text, "hw.ipynb": notebook(), "README.md": "Hello"}).written

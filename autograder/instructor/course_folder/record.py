@@ -4,7 +4,7 @@ An attempt is only ever added. Which one counts, and for whom, is worked out afr
 """
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -36,7 +36,8 @@ class Attempt:
     code: str = ""  # a hash of the answers that are marked, whatever files it came in
     answered: list[str] = field(default_factory=list)  # the exercises and questions that it starts
     prose: dict[str, str] = field(default_factory=dict)  # a hash of each written answer, by id
-    without_prose: str = ""  # what `work` would be without those, if there are any
+    program: str = ""  # beside questions: a hash of all else that was read, less the files' names
+    judged_as: str = ""  # the `work` of an earlier attempt with that program, whose verdict it has
     doubts: int = 0  # how many of the reader's call for a person
     problem: str = ""  # why nothing could be read
     fault: str = ""  # why we failed to read it, which is no fault of the student's
@@ -68,9 +69,17 @@ class Attempt:
             code=digest([answered, texts | prose, helpers]),
             answered=[*answered, *prose],
             prose=prose,
-            without_prose=digest(replace(work, written={}).to_dict()) if work.written else "",
+            program=_program(work) if released.questions else "",
             doubts=len(doubts) + sum(len(each.doubts) for each in work.written.values()),
         )
+
+    def after(self, attempts: Iterable["Attempt"]) -> "Attempt":
+        """If only written answers are new, no code need run, even if a site has renamed a file."""
+        for each in attempts if self.program else ():
+            is_twin = (each.kind, each.id, each.program) == (self.kind, self.id, self.program)
+            if is_twin and each.seen < self.seen:
+                return replace(self, judged_as=each.judged_as or each.work)
+        return self
 
     def read(self, released: Released) -> Submission:
         stored = read_json(work_folder(released) / f"{self.work}.json")
@@ -105,6 +114,11 @@ class Record:
     @property
     def downloads(self) -> int:
         return max((attempt.seen for attempt in self.attempts + self.set_aside), default=0)
+
+
+def _program(work: Submission) -> str:
+    files = {name: source.text for name, source in (work.answers | work.helpers).items()}
+    return digest([files, replace(work, answers={}, helpers={}, written={}).to_dict()])
 
 
 def write_slip(released: Released, number: int, download: Path) -> None:

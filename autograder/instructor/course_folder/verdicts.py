@@ -21,7 +21,7 @@ class Verdicts:
     refusal: str = ""  # why no new one can be had
 
     def key(self, attempt: Attempt) -> str:
-        return digest([self.checks_hash, attempt.without_prose or attempt.work])
+        return digest([self.checks_hash, attempt.judged_as or attempt.work])
 
     def stored(self, attempt: Attempt) -> Report | None:
         """The earlier verdict, unless it ran out of time and there is more of that now."""

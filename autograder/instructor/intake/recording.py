@@ -75,6 +75,7 @@ def read_all(
             arrival = Arrival(replace(hand_in.attempt, fault=told(error)), [*hand_in.files], True)
         else:
             arrival = job.result()
+            arrival = replace(arrival, attempt=arrival.attempt.after(record.attempts))
         is_new = arrival.attempt != on_record.get(_identity(arrival.attempt))
         arrivals.append(replace(arrival, is_new=is_new))
     return sorted(arrivals, key=lambda each: (each.attempt.id, each.attempt.time or "", each.paths))

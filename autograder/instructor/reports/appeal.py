@@ -85,6 +85,11 @@ def recorded(released: Released, student: Standing, result: Result, id: str) -> 
         lines.append(_line(f"{mark.extra_credit:+g}", "of extra credit"))
     lines.append(_line(f"= {_points(mark.score)}", f"out of {_points(released.points[id])}"))
     notes = [f"It is flagged. {why}" for why in student.review.get(id, ())]
+    if id in released.questions:
+        state = "It waits for a mark. " * (id in student.waiting)
+        notes.append(
+            f"{state}The answer: {result.prose[id]}" if id in result.prose else "Not answered."
+        )
     if group and group.mark is None:
         notes.append(f"Its group, {group.id}, has no mark.")
     if mark.comment:

@@ -49,6 +49,15 @@ def test_an_undated_attempt_that_displaces_a_dated_one_goes_to_a_person():
     assert found.attempt.code == "b" and "in place of one dated 2031" in found.doubts[""]
 
 
+def test_another_written_answer_may_make_another_attempt_the_best():
+    one, two = (
+        Attempt("", "a", seen=n, work="w", code=f"{n}", prose={"q": f"{n}"}) for n in (1, 2)
+    )
+    worths = [Worth(6, 6, False), Worth(8, 8, False)]
+    assert "might earn more" in best([one, two], worths, {"q": 5}).doubts[""]
+    assert not best([one, two], worths, {"q": 2}).doubts
+
+
 def test_of_equally_good_attempts_the_latest_that_is_on_time_is_the_best():
     three = attempts(*((code, {"time": f"203{n}"}) for n, code in enumerate("abc")))
     chosen = best(three, [Worth(8, 8, False), Worth(8, 8, False), Worth(8, 8, True)], {})
@@ -65,7 +74,7 @@ def test_work_that_came_in_parts_is_flagged_and_a_later_fuller_attempt_is_not():
     worths = [Worth(10, 10, False), Worth(8, 8, True)]
     for second, flagged in (["rope"], ["rope"]), (["softmax", "rope"], []):
         two = attempts(("a", {"answered": ["softmax"]}), ("b", {"answered": second}))
-        assert list(best(two, worths).doubts) == flagged
+        assert list(best(two, worths, {}).doubts) == flagged
 
 
 def test_no_attempt_is_the_best_while_one_waits_to_be_read():
