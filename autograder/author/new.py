@@ -3,6 +3,7 @@
 import os
 import shlex
 import subprocess
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from string import Template
 from typing import Annotated
@@ -16,6 +17,7 @@ from autograder.book.loading import FORMAT, assemble, check_name, root_of
 from autograder.book.stubs import without_solutions
 from autograder.book.writing import entry_of, manifest_of, record_of
 from autograder.errors import WorkbookError
+from autograder.notebook.lessons import sections
 from autograder.text import read_text
 
 # These hold an answer, so they have a suffix that no students' zip takes.
@@ -51,6 +53,21 @@ def new(
     write(folder / STUBS, record_of(book.listed_in(folder)))
     _append(manifest, manifest_of([]), entry_of(exercise))  # last, so that the book always loads
     terminal.show(_next_steps(exercise, folder))
+
+
+def leftovers(exercises: Iterable[Exercise]) -> Iterator[str]:
+    """A warning for each exercise that would teach the example's subject, and not its own."""
+    lesson = _filled("lesson.md", "id").strip().rpartition("\n\n")[2]
+    for each in exercises:
+        is_left = {
+            "lesson": lesson in sections(each).get(each.id, ""),
+            "hints": not set(_HINTS).isdisjoint(each.hints),
+        }
+        if left := " and ".join(part for part in is_left if is_left[part]):
+            yield (
+                f"{each.id} still has the {left} of the example that `new` wrote. If it is now "
+                "about something else, write its own in your book, and release again."
+            )
 
 
 def _example(chapter: str, id: str, folder: Path) -> Exercise:

@@ -10,6 +10,7 @@ import typer
 from typer import Argument, Option
 
 from autograder import terminal
+from autograder.author.new import leftovers
 from autograder.errors import WorkbookError
 
 app = typer.Typer()
@@ -83,6 +84,7 @@ def release(
         terminal.show("It keeps the terms that its file last had. To change them, use --from.")
     if changes:
         terminal.show(changes)
+    terminal.show_warnings(leftovers(released.needed))
 
 
 @app.command(rich_help_panel=PANEL)

@@ -4,6 +4,7 @@ import shlex
 import pytest
 
 from autograder import WorkbookError
+from autograder.author.new import leftovers
 from autograder.book import with_built_in
 from tests.instructor.classroom import autograder, snapshot
 from tests.own_book import add_key, edit, new
@@ -61,6 +62,14 @@ def test_a_refusal_writes_nothing(book, name, refusal):
     with pytest.raises(WorkbookError, match=refusal):
         autograder("new", name, "--book", book)
     assert snapshot(book) == before
+
+
+def test_a_release_warns_of_the_examples_lesson_and_hints(book, tmp_path):
+    shown = autograder("release", "--book", book, "--course", tmp_path / "course")
+    assert "my_layer still has the lesson and hints of the example" in shown
+    edit(book / "exercises/vision/README.md", "A ReLU lets", "Mine lets")
+    [warning] = leftovers(with_built_in(book).values())
+    assert "my_layer still has the hints of" in warning
 
 
 def test_a_file_cannot_hold_a_book(book):
