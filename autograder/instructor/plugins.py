@@ -18,6 +18,7 @@ from autograder.instructor.course_folder.assignment import Released
 from autograder.instructor.course_folder.config import layout_of
 from autograder.instructor.course_folder.gradebook import Ledger, find_alembic
 from autograder.instructor.course_folder.migration import ready
+from autograder.instructor.reports.reported import is_out_of_date
 from autograder.instructor.reports.spreadsheets import write_csv
 
 
@@ -63,12 +64,18 @@ class Export(ExportPlugin):
         ]
         write_csv(path, [self.HEADER, *rows])
 
-    def _freeze(self, released: Released) -> None:
-        """The marks are in the gradebook, so they are exported even if this cannot be done."""
+    def _prepare(self, released: Released) -> None:
+        """The marks are in the gradebook, so they are exported whatever this warns of."""
         try:
             if released.state != "frozen":
                 with released.lock():
                     ready(released)
+            elif is_out_of_date(released):
+                raise WorkbookError(
+                    f"The marks of {released.name} are older than its release or its groups.toml, "
+                    f"and may be wrong. Run autograder grade-class --name {released.name}, and "
+                    "export again."
+                )
         except WorkbookError as error:
             self.log.warning("%s", error)
 
@@ -76,7 +83,7 @@ class Export(ExportPlugin):
         layout, ledger = layout_of(self.parent.coursedir), None
         if assignment.name in layout.released():
             released = Released.load(layout, assignment.name)
-            self._freeze(released)
+            self._prepare(released)
             ledger = Ledger(gradebook, released, self.config)
         attempts = {attempt.student_id: attempt for attempt in assignment.submissions}
         for student in gradebook.students:

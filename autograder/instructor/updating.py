@@ -17,20 +17,18 @@ from autograder.instructor.batch.jobs import Jobs
 from autograder.instructor.batch.one_student import StudentJob, Task
 from autograder.instructor.choosing import choose
 from autograder.instructor.course_folder.assignment import Released
-from autograder.instructor.course_folder.files import read_json, write_json
 from autograder.instructor.course_folder.gradebook import Ledger
 from autograder.instructor.course_folder.groups import Groups
 from autograder.instructor.course_folder.migration import ready
 from autograder.instructor.course_folder.record import MOODLE, Attempt
 from autograder.instructor.course_folder.results import Result, ids_with_results
-from autograder.instructor.course_folder.standing import Standing
 from autograder.instructor.course_folder.verdicts import Verdicts
 from autograder.instructor.intake.counting import Counted
-from autograder.instructor.intake.enrolment import Person
 from autograder.instructor.intake.extensions import granted
 from autograder.instructor.intake.model import Fate
 from autograder.instructor.intake.recording import told
 from autograder.instructor.receiving import Received, Request, receive
+from autograder.instructor.reports import reported
 from autograder.instructor.reports.class_page import write_class_page
 from autograder.instructor.reports.pages import write_feedback
 from autograder.instructor.reports.semester import write_semester
@@ -53,7 +51,7 @@ def bring_up_to_date(
     released = ready(released)
     ledger, groups = Ledger(gradebook, released, config), Groups(released)
     received = receive(request, ledger, jobs)
-    before = _last_reported(ledger)
+    before = reported.scores(ledger)
 
     job = StudentJob(Verdicts(released, released.checks_hash(), request.refusal), confined)
     extensions, unused = granted(released.terms.extensions, received.people)
@@ -87,7 +85,7 @@ def bring_up_to_date(
     marked = [each for each in students if each.marks and each.has_mark and with_pages]
     for _, page in jobs.shown("Feedback", partial(write_feedback, released), marked):
         page.result()
-    _report(released, students, before, received.people)
+    reported.write(released, students, before, received.people)
     write_semester(ledger)
     by_arrival = [id for id, choice in choices.items() if choice.is_by_arrival]
     unlisted = [p.id for p in received.people if received.record.rosters and not p.is_listed]
@@ -158,28 +156,3 @@ def _fates(found: list[Found], released: Released) -> Iterator[Fate]:
     for each in found:
         reason = "" if each.counts else each.attempt.problem or otherwise
         yield from (Fate(path, reason, student=each.student) for path in each.paths)
-
-
-def _last_reported(ledger: Ledger) -> dict[str, float]:
-    """Not the gradebook's scores, which a killed run or a mark by hand may have moved unseen."""
-    if not (path := ledger.released.home / "reported.json").is_file():
-        _report(ledger.released, ledger.standings(), {}, [])
-    return read_json(path)["scores"]
-
-
-def _report(
-    released: Released, students: list[Standing], before: dict[str, float], people: list[Person]
-) -> None:
-    scores = {each.id: each.score for each in students if each.has_mark}
-    waiting = {each.id for each in students if each.status == "not_graded"}
-    scores |= {id: score for id, score in before.items() if id in waiting}
-    times = {each.id: [attempt.time or "" for attempt in each.attempts] for each in people}
-    latest = {id: max(each) for id, each in times.items() if each and id not in waiting}
-    reported = {"scores": scores, "latest": latest, "not_graded": sorted(waiting)}
-    write_json(released.home / "reported.json", reported)
-
-
-def latest_considered(released: Released) -> dict[str, str]:
-    """By student, the time of the last attempt that their mark takes into account."""
-    path = released.home / "reported.json"
-    return read_json(path).get("latest", {}) if path.is_file() else {}

@@ -5,6 +5,7 @@ import shutil
 import tomllib
 import zipfile
 from contextlib import chdir
+from unittest.mock import Mock
 
 import pytest
 
@@ -12,6 +13,7 @@ from autograder import WorkbookError
 from autograder.book import generated
 from autograder.instructor.course_folder.assignment import Released
 from autograder.instructor.course_folder.config import layout_of, open_course
+from autograder.instructor.plugins import Export
 from autograder.instructor.zips.gradescope import results
 from autograder.worker.confinement import why_unavailable
 from tests.built_in import BOOK
@@ -24,6 +26,7 @@ from tests.instructor.classroom import (
     gradebook,
     grades,
     mark_by_hand,
+    nbgrader,
     scores,
     snapshot,
     write_answers,
@@ -166,6 +169,21 @@ def test_a_change_of_terms_marks_the_class_anew_and_runs_no_answer(folder, tmp_p
     release(folder, changed.replace("hints = 1", "hints = 0").replace("T12:00", "T11:30"))
     assert "unwel fits no student so far. Did you mean unwell?" in grade_class(None, folder)
     assert (grades(folder)["unwell"]["score"], graded) == ("26.5", [])
+
+
+def test_an_export_warns_of_marks_that_are_older_than_the_terms(course, tmp_path, monkeypatch):
+    def warnings():
+        said = []
+        monkeypatch.setattr(Export, "log", Mock(warning=lambda _, error: said.append(str(error))))
+        nbgrader(course, "export")
+        return said
+
+    grade_class(hand_in(tmp_path / "download", "ada", UNBIASED), course)
+    assert not warnings()
+    release(course, FILE.replace("layer_norm = 20", "layer_norm = 40"))
+    assert "older than its release" in warnings()[0]
+    grade_class(None, course)
+    assert not warnings()
 
 
 def test_a_books_own_costs_and_hints_are_no_part_of_a_verdict(course):

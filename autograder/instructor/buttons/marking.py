@@ -26,8 +26,9 @@ from autograder.instructor.course_folder.standing import Standing
 from autograder.instructor.intake.from_nbgrader import RECEIPT, TIMESTAMP, time_of
 from autograder.instructor.receiving import Request
 from autograder.instructor.reports.pages import feedback_path
+from autograder.instructor.reports.reported import latest_considered
 from autograder.instructor.reports.summary import Update, listed, news
-from autograder.instructor.updating import bring_up_to_date, latest_considered
+from autograder.instructor.updating import bring_up_to_date
 
 _with_equal_times = NbGraderAPI.get_autograded_students
 

@@ -6,9 +6,10 @@ from pathlib import Path
 from nbgrader import api
 from sqlalchemy import Integer, cast, func, select
 
+from autograder.errors import WorkbookError
 from autograder.instructor.course_folder.assignment import Layout, Released
-from autograder.instructor.course_folder.files import read_json
 from autograder.instructor.course_folder.gradebook import Ledger
+from autograder.instructor.reports import reported
 from autograder.instructor.reports.spreadsheets import write_csv
 from autograder.report import total
 
@@ -23,6 +24,8 @@ def write_semester(ledger: Ledger) -> None:
     booked = ledger.db.execute(select(api.Assignment.name, api.Assignment.duedate)).all()
     order = sorted(booked, key=lambda each: (not each[1], each[1] or 0, len(each[0]), each[0]))
     waiting = {name: _not_graded(layout, name) for name, _ in order}
+    stale = [name for name in layout.released() if _is_out_of_date(layout, name)]
+    unsettled |= {(name, id) for name in stale for id in scores[name]}
 
     def cell(id: str, name: str) -> float | str | None:
         if id in waiting[name]:
@@ -64,6 +67,11 @@ def _not_graded(layout: Layout, name: str) -> set[str]:
     """Those whom its last run gave no mark, and those whose work has been collected since."""
     assignment = Released(layout, name, [], "")  # only for where its files lie
     graded = assignment.folders("autograded")
-    path = assignment.home / "reported.json"
-    failed = read_json(path).get("not_graded", ()) if path.is_file() else ()
-    return {*failed, *assignment.folders("submitted").keys() - graded.keys()}
+    return {*reported.not_graded(assignment), *assignment.folders("submitted").keys() - graded}
+
+
+def _is_out_of_date(layout: Layout, name: str) -> bool:
+    try:
+        return reported.is_out_of_date(Released.load(layout, name))
+    except WorkbookError:  # its own next run says what is damaged
+        return True
