@@ -189,3 +189,6 @@ def test_the_courses_csv_follows_every_grading(course, tmp_path):
         "ada,,10.0,10.0,20.0,workbook",
         "bo,'=1+1,absent,0.0,0.0,",
     ]
+    (course / "private/hw0/groups.toml").write_text("format = 1")
+    grade_class(None, course, "--name", "workbook")
+    assert read_csv(course / "semester.csv")["bo"]["needs_review"] == "hw0"
