@@ -77,7 +77,8 @@ def results(root: Path, *, confined: bool) -> dict[str, Any]:
     tests += [_written(each, submission.prose.get(each.id)) for each in report.questions]
     passes = [format_verdict(withheld(each)) for each in report.exercises if is_exam]
     text = {"output": "\n".join([*passes, *report.warnings]), "output_format": "text"}
-    return {"score": report.score, "tests": tests, **text}
+    review = [*report.review, *(f"{e.id}: {why}" for e in report.exercises for why in e.review)]
+    return {"score": report.score, "tests": tests, **text, "extra_data": {"needs_review": review}}
 
 
 def _written(question: QuestionResult, answer: str | None) -> dict[str, Any]:
@@ -110,3 +111,5 @@ if __name__ == "__main__":
     except WorkbookError as error:  # with no results, Gradescope reports that the grader failed
         sys.exit(f"Nothing was graded, through no fault of the student's.\n{error}")
     write_file(root / "results/results.json", json.dumps(outcome))
+    for reason in outcome.get("extra_data", {}).get("needs_review", ()):
+        print(f"Needs review: {reason!a}")  # only staff see the log

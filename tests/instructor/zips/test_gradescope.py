@@ -41,9 +41,11 @@ def root(folder, tmp_path):
 def test_run_autograder_scores_each_exercise_and_keeps_the_secret(root):
     prying = f"open('{root}/source/private/workbook/release.json')\n{RIGHT['layer_norm']}"
     write_answers(root / "submission", RIGHT | {"layer_norm": prying})
-    subprocess.run([root / "run_autograder"], cwd=root, check=True)
+    log = subprocess.check_output([root / "run_autograder"], cwd=root, text=True)
     results = json.loads((root / "results/results.json").read_text())
-    assert results["score"] == 10
+    [reason] = results["extra_data"]["needs_review"]
+    assert results["score"] == 10 and reason.startswith("layer_norm: It was refused")
+    assert f"Needs review: '{reason}'" in log
     assert [(t["name"], t["score"], t["max_score"], t["status"]) for t in results["tests"]] == [
         ("causal_mask", 10, 10, "passed"),
         ("layer_norm", 0, 10, "failed"),
