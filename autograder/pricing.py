@@ -15,7 +15,7 @@ def repriced(
     """What a grading would give at these prices, and otherwise at those that the book has now."""
 
     def cost_of(mistake: Mistake) -> float:
-        says, cost = generated.prices_on_record(exercise).get(mistake.id, ("", 0))
+        says, cost = generated.stored_prices(exercise).get(mistake.id, ("", 0))
         return prices.get(mistake.id, cost if says == mistake.message else mistake.cost)
 
     def charged(run: ExerciseResult) -> ExerciseResult:

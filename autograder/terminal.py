@@ -127,7 +127,7 @@ def format_report(report: Report, book: Book) -> str:
 
 def format_question(result: QuestionResult) -> str:
     state = "answered" if result.answered else f"not answered: see questions/{result.id}.md"
-    worth = f"{_points(result.max_score)}{' (bonus)' * result.bonus}"
+    worth = f"{points(result.max_score)}{' (bonus)' * result.bonus}"
     return f"· {result.id}  written, worth {worth}, {state}"
 
 
@@ -137,9 +137,9 @@ def has_advice(result: ExerciseResult) -> bool:
 
 
 def format_verdict(result: ExerciseResult) -> str:
-    verdict = f"{_points(result.score)}/{_points(result.max_score)}"
+    verdict = f"{points(result.score)}/{points(result.max_score)}"
     if result.is_withheld:
-        verdict = f"fails, worth {_points(result.max_score)}"
+        verdict = f"fails, worth {points(result.max_score)}"
     elif result.status == "not_started":
         verdict = "not started"
     return f"{_MARKS[result.status]} {result.id}  {verdict}{' (bonus)' * result.bonus}"
@@ -148,10 +148,10 @@ def format_verdict(result: ExerciseResult) -> str:
 def format_progress(report: Report) -> str:
     done, total = sum(each.status == "passed" for each in report.exercises), len(report.exercises)
     bar = ("█" * (20 * done // total)).ljust(20, "░")
-    score = "at least " * any(each.is_withheld for each in report.exercises) + _points(report.score)
-    line = f"Score {score}/{_points(report.max_score)}   {bar}   {done} of {total} passed"
+    score = "at least " * any(each.is_withheld for each in report.exercises) + points(report.score)
+    line = f"Score {score}/{points(report.max_score)}   {bar}   {done} of {total} passed"
     if worth := sum(each.max_score for each in report.questions):
-        line += f"\nA person marks the written questions, which can add {_points(worth)} to that."
+        line += f"\nA person marks the written questions, which can add {points(worth)} to that."
     return line
 
 
@@ -178,7 +178,7 @@ def _explained(result: ExerciseResult, wrap: Wrap) -> list[str]:
         lines += [wrap(_name(first), 2), wrap(first.message.replace(cause, "").strip(), 4)]
     lines = [line for line in lines if line.strip()] + _priced(result.mistakes, wrap)
     if result.mistakes and by_cause:
-        lines.append(f"  What else fails costs {_points(result.other_cost)}:")
+        lines.append(f"  What else fails costs {points(result.other_cost)}:")
     for number, (first, *alike) in enumerate(by_cause.values()):
         if number >= _CAUSES_IN_FULL:
             lines += [wrap(f"Also fails: {_name(check)}", 2) for check in (first, *alike)]
@@ -195,7 +195,7 @@ def _explained(result: ExerciseResult, wrap: Wrap) -> list[str]:
 def _priced(mistakes: list[Mistake], wrap: Wrap) -> list[str]:
     lines = [f"  {counted(len(mistakes), 'mistake').capitalize()}:"] if mistakes else []
     for each in mistakes:
-        cost = f"    −{_points(each.cost)}".ljust(10)
+        cost = f"    −{points(each.cost)}".ljust(10)
         lines.append(cost + wrap(each.message, len(cost)).lstrip())
     return lines
 
@@ -222,7 +222,7 @@ def _listed(ids: Iterable[str]) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
-def _points(score: float) -> str:
+def points(score: float) -> str:
     return f"{round(score, 2):g}"
 
 

@@ -15,7 +15,7 @@ from autograder.author.stubs import write
 from autograder.book import MANIFEST, STUBS, Exercise, with_built_in
 from autograder.book.loading import FORMAT, assemble, check_name, root_of
 from autograder.book.stubs import without_solutions
-from autograder.book.writing import entry_of, manifest_of, record_of
+from autograder.book.writing import entry_of, manifest_of, stubs_of
 from autograder.errors import WorkbookError
 from autograder.notebook.lessons import sections
 from autograder.text import read_text
@@ -50,7 +50,7 @@ def new(
     write(exercise.checks, _filled("checks.py", id))
     write(exercise.stub_file, exercise.stub)
     _append(exercise.lesson, f"# {_title(chapter)}\n", _filled("lesson.md", id))
-    write(folder / STUBS, record_of(book.listed_in(folder)))
+    write(folder / STUBS, stubs_of(book.listed_in(folder)))
     _append(manifest, manifest_of([]), entry_of(exercise))  # last, so that the book always loads
     terminal.show(_next_steps(exercise, folder))
 

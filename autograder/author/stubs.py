@@ -10,7 +10,7 @@ from autograder import terminal
 from autograder.author.refreshing import refresh
 from autograder.book import PACKAGE, PROJECT, STUBS, with_built_in
 from autograder.book.stubs import make_stub
-from autograder.book.writing import record_of
+from autograder.book.writing import stubs_of
 from autograder.errors import WorkbookError, writing
 from autograder.text import read_text
 
@@ -37,7 +37,7 @@ def stubs(
             edited.append(str(now.stub_file))
         else:
             write(now.stub_file, now.stub)
-    write(folder / STUBS, record_of(fresh))
+    write(folder / STUBS, stubs_of(fresh))
     for line in refresh(book, book.select(selection) if selection else recorded):
         terminal.show(line)
     if edited:

@@ -54,7 +54,7 @@ def prices_of(exercise: Exercise) -> dict[str, list[Any]]:
     return {edit.id: [edit.says, edit.cost] for edit in edits_of(exercise)}
 
 
-def prices_on_record(exercise: Exercise) -> dict[str, list[Any]]:
+def stored_prices(exercise: Exercise) -> dict[str, list[Any]]:
     """Each known mistake's sentence and cost, by id, as a grading finds them."""
     return header_of(file)["prices"] if (file := exercise.mistakes_file).is_file() else {}
 

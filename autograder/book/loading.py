@@ -69,8 +69,8 @@ def _exercises_in(folder: Path) -> Iterator[Exercise]:
     chapters = _parsed(manifest, tomllib, "Mend that line.")
     if (format := chapters.pop("format", 1)) not in range(1, FORMAT + 1):
         raise WorkbookError(f"{manifest} has format {format!r}. Upgrade transformer-workbook.")
-    record = folder / STUBS
-    stubs = _parsed(record, json, "Delete it, and make the stubs again.") if record.exists() else {}
+    file = folder / STUBS
+    stubs = _parsed(file, json, "Delete it, and make the stubs again.") if file.exists() else {}
     root = root_of(folder)
     for chapter, entries in chapters.items():
         for id, entry in entries.items() if isinstance(entries, dict) else [("", None)]:

@@ -1,4 +1,4 @@
-"""The text of a book's manifest and of its record of stubs."""
+"""The text of a book's manifest and of its file of stubs."""
 
 import json
 from collections.abc import Iterable
@@ -22,5 +22,5 @@ def entry_of(exercise: Exercise) -> str:
     return "\n".join([*lines, ""])
 
 
-def record_of(exercises: Iterable[Exercise]) -> str:
+def stubs_of(exercises: Iterable[Exercise]) -> str:
     return json.dumps({exercise.id: exercise.stub for exercise in exercises}, indent=2) + "\n"

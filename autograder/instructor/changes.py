@@ -96,7 +96,7 @@ def _contents(root: Path, book: Book) -> dict[tuple[str, str], list[object]]:
     for id, exercise in book.items():
         contents["contracts", id] = [exercise.stub, exercise.defines, exercise.needs]
         contents["titles and hints", id] = [exercise.title, exercise.hints]
-        costs = [cost for _, cost in generated.prices_on_record(exercise).values()]
+        costs = [cost for _, cost in generated.stored_prices(exercise).values()]
         contents["the book's prices", id] = [costs]
     for name, file in frozen.files_in(root, *frozen.FOLDERS).items():
         if name not in frozen.BOOK and (data := frozen.as_judged(name, file)):

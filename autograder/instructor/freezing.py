@@ -6,7 +6,7 @@ from pathlib import Path
 
 from autograder.book import MANIFEST, PACKAGE, PROJECT, STUBS, Book, Exercise
 from autograder.book.stubs import make_stub
-from autograder.book.writing import manifest_of, record_of
+from autograder.book.writing import manifest_of, stubs_of
 from autograder.errors import WorkbookError
 from autograder.instructor.course_folder.frozen import files_in, installed_engine
 from autograder.notebook.lessons import is_shown, sections
@@ -27,7 +27,7 @@ def files_to_freeze(book: Book, selected: Sequence[Exercise]) -> Files:
     files: Files = {
         **installed_engine(),
         f"autograder/{MANIFEST}": manifest_of(shipped.values()).encode(),
-        f"autograder/{STUBS}": record_of(shipped.values()).encode(),
+        f"autograder/{STUBS}": stubs_of(shipped.values()).encode(),
         **ALWAYS,
         **_lessons(shipped),
     }

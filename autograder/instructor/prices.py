@@ -17,7 +17,7 @@ def price_list(id: str, own_book: Path | None) -> str:
     book = with_built_in(own_book)
     exercise = book.find(id)
     list(refresh(book, [exercise] if exercise.solution.is_file() else []))
-    known, price = generated.prices_on_record(exercise).items(), attrgetter("id", "cost")
+    known, price = generated.stored_prices(exercise).items(), attrgetter("id", "cost")
     slips = sorted(_slips(), key=price)
     lines = [f"{exercise.id}: {exercise.title}. Costs are out of 10, whatever it is worth.", ""]
     lines += ["Its known mistakes:" if known else "It has no known mistakes."]
@@ -31,7 +31,7 @@ def price_list(id: str, own_book: Path | None) -> str:
 
 def require_known_mistakes(book: Book, prices: Mapping[str, Mapping[str, float]]) -> None:
     for id, costs in prices.items():
-        known = list(generated.prices_on_record(book[id]))
+        known = list(generated.stored_prices(book[id]))
         if costs.keys() - known:
             known += dict.fromkeys(each.id for each in _slips())
         for mistake in costs.keys() - known:

@@ -238,7 +238,7 @@ def test_an_exam_names_no_mistake_at_home_and_is_priced_in_class(course, tmp_pat
     assert not [words for words in ("expected", "ariance", "hint", "--trace") if words in told]
 
     texts = "\n".join(data.decode(errors="replace") for data in files.values())
-    known = generated.prices_on_record(BOOK["layer_norm"])
+    known = generated.stored_prices(BOOK["layer_norm"])
     secrets = ["sample_variance", "reverses_all_axes", *(says for says, _ in known.values())]
     assert not [each for each in (*secrets, *BOOK["layer_norm"].hints) if each in texts]
     assert not [file for file in files if file.suffix == ".mistakes"]

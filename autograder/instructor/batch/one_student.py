@@ -14,7 +14,7 @@ from autograder.instructor.course_folder.files import write_file
 from autograder.instructor.course_folder.record import NBGRADER, Attempt
 from autograder.instructor.course_folder.results import Result
 from autograder.instructor.course_folder.verdicts import Verdicts
-from autograder.instructor.reports.pages import explain
+from autograder.instructor.reports.pages import feedback_text
 from autograder.notebook import build_notebook
 from autograder.report import Report
 from autograder.submission import Submission
@@ -191,7 +191,7 @@ def _show_scores(notebook: dict[str, Any], released: Released, result: Result) -
     found = result.by_exercise
     cells = {cell["id"]: cell for cell in notebook["cells"]}
     for id in released.selection:
-        text, score = (explain(found[id]), found[id].score) if found else (result.reason, 0)
+        text, score = (feedback_text(found[id]), found[id].score) if found else (result.reason, 0)
         cells[f"{id}_check"]["outputs"] = [
             {"output_type": "stream", "name": "stdout", "text": text},
             {

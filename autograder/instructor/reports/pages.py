@@ -36,7 +36,7 @@ class Line(NamedTuple):
         return bool(self.label) and not self.label.startswith("−")
 
 
-def explain(result: ExerciseResult, wrap: Wrap = wrap) -> str:
+def feedback_text(result: ExerciseResult, wrap: Wrap = wrap) -> str:
     """The verdict as `make grade` words it, and why the score may differ from what that gave."""
     notes = []
     if is_missing(result):
@@ -53,7 +53,7 @@ def findings(result: ExerciseResult, *, verdict_only: bool = False) -> list[Line
     """The same for a page, which wraps lines itself and has a headline of its own."""
     if verdict_only and not is_missing(result):
         return [Line(0, "", _IN_AN_EXAM)] * (result.status == "failed")
-    text = explain(replace(result, path=""), lambda text, by: textwrap.indent(text, " " * by))
+    text = feedback_text(replace(result, path=""), lambda text, by: textwrap.indent(text, " " * by))
     parts = (_LINE.findall(line)[0] for line in text.split("\n")[1:])
     return [Line(max(0, len(indent) - 2), label, rest) for indent, label, rest in parts]
 

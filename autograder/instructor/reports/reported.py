@@ -37,7 +37,7 @@ def _basis(released: Released) -> str:
     """A hash of all that the instructor sets, and that a mark hangs on."""
     terms, groups = released.terms.to_dict(), marks_path(released)
     rules = [terms[key] for key in ("due", "late_penalty", "attempt", "extensions")]
-    costs = [generated.prices_on_record(each) for each in released.exercises]
+    costs = [generated.stored_prices(each) for each in released.exercises]
     given = read_text(groups) if groups.is_file() else ""
     return digest([released.checks_hash(), released.assignment.to_text(), rules, costs, given])
 

@@ -3,6 +3,7 @@
 import jinja2
 from markupsafe import Markup
 
+from autograder import terminal
 from autograder.instructor.templates.comments import markdown
 
 _TEMPLATES = jinja2.Environment(
@@ -11,7 +12,7 @@ _TEMPLATES = jinja2.Environment(
     trim_blocks=True,
     keep_trailing_newline=True,
 )
-_TEMPLATES.filters["points"] = lambda score: f"{round(score, 2):g}"
+_TEMPLATES.filters["points"] = terminal.points
 _TEMPLATES.filters["markdown"] = markdown
 _TEMPLATES.filters["breakable"] = lambda id: Markup("_<wbr>").join(id.split("_"))
 

@@ -16,9 +16,7 @@ _SHORTEST_QUOTE = 30  # characters; a shorter part of a sentence may be a check'
 
 
 def without_mistakes(files: dict[str, bytes], book: Book) -> dict[str, bytes]:
-    prices = (
-        price for each in book.values() for price in generated.prices_on_record(each).values()
-    )
+    prices = (price for each in book.values() for price in generated.stored_prices(each).values())
     sentences = {says for says, _ in prices}
     kept = {name: data for name, data in files.items() if not name.endswith(".mistakes")}
     for name, data in kept.items():

@@ -13,7 +13,7 @@ from autograder.grading import grade_submission
 from autograder.instructor.course_folder.assignment import Layout, Released
 from autograder.instructor.course_folder.files import write_file
 from autograder.instructor.course_folder.frozen import GRADING, files_in
-from autograder.instructor.reports.pages import explain
+from autograder.instructor.reports.pages import feedback_text
 from autograder.instructor.templates import render
 from autograder.instructor.zips.handout import grader_files
 from autograder.pricing import withheld
@@ -68,7 +68,7 @@ def results(root: Path, *, confined: bool) -> dict[str, Any]:
             "score": result.score,
             "max_score": 0 if result.bonus else result.max_score,
             "status": "passed" if result.status == "passed" else "failed",
-            "output": explain(result),
+            "output": feedback_text(result),
             "output_format": "text",
             "visibility": "after_published" if is_exam else "visible",
         }

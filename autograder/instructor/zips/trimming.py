@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from autograder.book import MANIFEST, STUBS, Exercise
-from autograder.book.writing import manifest_of, record_of
+from autograder.book.writing import manifest_of, stubs_of
 from autograder.errors import WorkbookError
 from autograder.instructor.course_folder.assignment import Released
 from autograder.instructor.course_folder.frozen import files_in
@@ -27,7 +27,7 @@ def grader_for_students(released: Released) -> dict[str, bytes]:
         if name in checks or not name.startswith(_CHECKS)
     }
     kept[f"autograder/{MANIFEST}"] = manifest_of(exercises).encode()
-    kept[f"autograder/{STUBS}"] = record_of(exercises).encode()
+    kept[f"autograder/{STUBS}"] = stubs_of(exercises).encode()
     return without_mistakes(kept, released.book) if terms.is_exam else kept
 
 

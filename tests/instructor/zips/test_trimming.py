@@ -56,9 +56,7 @@ def test_no_check_in_an_exam_gives_a_mistakes_sentence(exam):
     files = grader_for_students(replace(exam, selection=list(exam.book)))
     text = b"".join(files.values()).decode(errors="replace").replace("\\'", "'")
     text = re.sub(r'"\s+f?"', "", text)  # a string may run over several lines
-    known = [
-        each for id in exam.book for each in generated.prices_on_record(exam.book[id]).values()
-    ]
+    known = [each for id in exam.book for each in generated.stored_prices(exam.book[id]).values()]
     assert known and not [says for says, _ in known if says in text]
 
 
