@@ -29,7 +29,8 @@ def sheet(id: str, question: str, answer: str = "") -> str:
 
 
 def heading(id: str, question: str) -> str:
-    return f"### `{id}`\n\n{textwrap.indent(question, '> ', lambda _: True)}"
+    """Not the bare id: the heading's anchor would take the name of the formgrader's score box."""
+    return f"### Question `{id}`\n\n{textwrap.indent(question, '> ', lambda _: True)}"
 
 
 def question_named(path: str, ids: Collection[str]) -> str | None:

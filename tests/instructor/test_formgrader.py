@@ -31,6 +31,7 @@ from tests.instructor.classroom import (
     read_csv,
     write_answers,
 )
+from tests.instructor.test_terms import release
 
 pytestmark = pytest.mark.heavy
 NAME = "Zoë <b>bold</b>"
@@ -124,6 +125,30 @@ def test_a_mark_and_a_comment_made_in_the_browser_reach_the_export(folder, tmp_p
     grade_class(*command)
     assert grades(folder)["s1"]["score"] == "17.5"
     assert "Divide by n." in feedback(folder, "s1")
+
+
+def test_a_written_answer_is_shown_as_text_and_marked(folder, tmp_path, server, page):
+    release(folder, 'name = "workbook"\n[questions.why]\npoints = 5\ntext = "Why *scale*?"')
+    answer = "$$x_1$$ <b>bold</b>\n\n</pre><script>document.title = 'ran'</script>" + " so on" * 40
+    (write_answers(tmp_path / "download/ada", HALF) / "why.md").write_text(answer)
+    grade_class(tmp_path / "download", folder)
+    address, token = server
+    page.goto(f"{address}/formgrader/gradebook?token={token}")
+    page.goto(f"{address}/formgrader/gradebook/workbook/workbook")
+    page.get_by_role("link", name="Submission #1").click()
+    page.wait_for_load_state("networkidle")
+    assert page.locator(".rendered_html pre").text_content() == answer
+    for field, text in {"#why-comment": "Say more.", "#why": "3.5"}.items():
+        with page.expect_response(lambda response: response.request.method == "PUT"):
+            page.fill(field, text)
+            page.locator(field).blur()
+    page.locator(".text_cell").screenshot(path=tmp_path / "question.png")
+    assert "to mark" not in grade_class(None, folder)
+    assert grades(folder)["ada"]["score"] == "13.5" and "Say more." in feedback(folder, "ada")
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.set_content(feedback(folder, "ada"))
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    page.screenshot(path=tmp_path / "feedback.png", full_page=True)
 
 
 def test_a_whole_round_with_a_student_who_lacks_our_package(folder, tmp_path, server, page):
