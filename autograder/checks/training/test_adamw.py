@@ -91,6 +91,10 @@ class TestAdamW(TakesArrays, OnAnyDevice):
             "torch.optim.adam._multi_tensor_adam",
         ),
     )
+    errors = {
+        "NoneType.*grad": "None is used as a tensor. Until a parameter has a gradient, its `grad` "
+        "is None."
+    }
 
     @recorded
     def reference(p: Tensor, p_grads: Tensor, **given: Any) -> Any: ...
@@ -116,7 +120,7 @@ class TestAdamW(TakesArrays, OnAnyDevice):
     @cases(points=3, advice="The decay shrinks p as it was before this step, and p alone.")
     def test_weight_decay(self, draw: Draw) -> Iterator[Case]:
         """Decays the weights apart from the gradient"""
-        yield self.case(draw, "weight decay", 2, (2, 2), (2,), weight_decay=0.5)
+        yield self.case(draw, "weight decay", 2, (2, 1), (2,), weight_decay=0.5)
 
     @cases(advice="eps is added last, to the root of v_hat.")
     def test_eps(self, draw: Draw) -> Iterator[Case]:

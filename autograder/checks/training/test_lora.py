@@ -67,10 +67,9 @@ def as_built(build: Any, in_features: int, rank: int) -> dict[str, Any]:
 
 def follows_base(build: Any, accelerator: str) -> bool:
     def follows(base: nn.Linear) -> bool:
-        own = [attribute(build(base, 2, 2.0), name) for name in OWN]
-        return {(each.dtype, each.device) for each in own} == {
-            (base.weight.dtype, base.weight.device)
-        }
+        wanted, layer = (base.weight.dtype, base.weight.device), build(base, 2, 2.0)
+        own = [attribute(layer, name) for name in OWN]
+        return all((each.dtype, each.device) == wanted for each in own)
 
     with device.simulation():
         return follows(nn.Linear(3, 3).double()) and follows(nn.Linear(3, 3).to(accelerator))

@@ -11,6 +11,9 @@ class TestLearningRate(Contract):
         "A scheduler does the whole exercise.",
         functions=("torch.optim.lr_scheduler.LRScheduler.__init__",),
     )
+    errors = {
+        r"(?s)ZeroDivisionError.*/ ?warmup_steps": "The code divides by a `warmup_steps` of 0."
+    }
 
     @recorded
     def reference(

@@ -1,6 +1,6 @@
 # reported: https://github.com/huggingface/transformers/issues/14539
 # mistakes: decay_after_update eps_before_correction
-# mark: 7 to 8.5
+# mark: 6 to 8
 import torch
 
 class AdamW(torch.optim.Optimizer):
