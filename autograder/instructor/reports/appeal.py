@@ -7,7 +7,7 @@ from autograder.instructor.course_folder.assignment import Released
 from autograder.instructor.course_folder.results import Result
 from autograder.instructor.course_folder.standing import Standing
 from autograder.report import CheckResult, ExerciseResult
-from autograder.terminal import counted, wrap
+from autograder.terminal import counted, points, wrap
 
 _NO_WORKINGS = (
     "The grader that this release froze cannot show hidden inputs or shares, so this is only "
@@ -17,7 +17,7 @@ _MARGIN = 10
 
 
 def heading(released: Released, student: Standing, id: str) -> str:
-    mark = f"{_points(student.marks[id].score)}/{_points(released.points[id])}"
+    mark = f"{points(student.marks[id].score)}/{points(released.points[id])}"
     when = f", handed in {student.submitted_at:%Y-%m-%d %H:%M} UTC" if student.submitted_at else ""
     return wrap(f"{released.name}, {id}: {mark} for {student.label}{when}")
 
@@ -54,36 +54,36 @@ def addition(verdict: ExerciseResult) -> str:
         down_to(0, "It uses what is off limits.")
     elif shares:
         steps += [(share * scale, f"[{each}] {names[each]}") for each, share in shares.items()]
-        down_to(verdict.left * scale, f"rounded down to a step of {_points(scale / 2)}")
+        down_to(verdict.left * scale, f"rounded down to a step of {points(scale / 2)}")
     steps += [(each.cost, f"{each.id}: {each.message}") for each in verdict.mistakes]
     if verdict.score == 0 and sum(cost for cost, _ in steps) > verdict.max_score:
         down_to(0, "No mark is below 0.")
     if verdict.limit < POINTS and verdict.workings:
         down_to(
-            verdict.score, f"the limit of {_points(verdict.score)} for {_limited(verdict.limit)}"
+            verdict.score, f"the limit of {points(verdict.score)} for {_limited(verdict.limit)}"
         )
     down_to(verdict.score, "not started" if verdict.status == "not_started" else "what else fails")
     lines = ["How the checks' mark adds up. A failure that is not listed costs nothing more:"]
-    lines += [_line(_points(verdict.max_score), "in full")]
-    lines += [_line(f"{'+' if c < 0 else '−'}{_points(abs(c))}", why) for c, why in steps]
-    return "\n".join([*lines, _line(f"= {_points(verdict.score)}", "")])
+    lines += [_line(points(verdict.max_score), "in full")]
+    lines += [_line(f"{'+' if c < 0 else '−'}{points(abs(c))}", why) for c, why in steps]
+    return "\n".join([*lines, _line(f"= {points(verdict.score)}", "")])
 
 
 def recorded(released: Released, student: Standing, result: Result, id: str) -> str:
     """From the checks' mark to the gradebook's."""
     mark, group, lines = student.marks[id], result.groups.get(id), []
     if verdict := result.by_exercise.get(id):
-        lines.append(_line(_points(verdict.score), "from the checks"))
+        lines.append(_line(points(verdict.score), "from the checks"))
     elif id in released.selection:
         lines.append(_line("0", f"since no check ran. {student.reason}"))
     if group and group.mark is not None:
-        worth = _points(group.points(released.points[id]))
+        worth = points(group.points(released.points[id]))
         lines.append(_line(worth, f"in its place, as the mark of its group, {group.id}"))
     if mark.by_hand:
-        lines.append(_line(_points(mark.score - mark.extra_credit), "in its place, by hand"))
+        lines.append(_line(points(mark.score - mark.extra_credit), "in its place, by hand"))
     if mark.extra_credit:
         lines.append(_line(f"{mark.extra_credit:+g}", "of extra credit"))
-    lines.append(_line(f"= {_points(mark.score)}", f"out of {_points(released.points[id])}"))
+    lines.append(_line(f"= {points(mark.score)}", f"out of {points(released.points[id])}"))
     notes = [f"It is flagged. {why}" for why in student.review.get(id, ())]
     if id in released.questions:
         state = "It waits for a mark. " * (id in student.waiting)
@@ -94,10 +94,10 @@ def recorded(released: Released, student: Standing, result: Result, id: str) -> 
         notes.append(f"Its group, {group.id}, has no mark.")
     if mark.comment:
         notes.append(f"Comment: {mark.comment}")
-    total = f"All of {released.name} comes to {_points(student.score)}"
+    total = f"All of {released.name} comes to {points(student.score)}"
     if student.penalty:
         late = counted(student.days_late, "day")
-        total += f": {_points(student.raw_score)}, less {_points(student.penalty)} for {late} late"
+        total += f": {points(student.raw_score)}, less {points(student.penalty)} for {late} late"
     return "\n".join(["In the gradebook:", *lines, *map(wrap, [*notes, f"{total}."])])
 
 
@@ -113,7 +113,3 @@ def _title(check: CheckResult) -> str:
 
 def _line(number: str, words: str) -> str:
     return (f"  {number} ".ljust(_MARGIN) + wrap(words, _MARGIN).lstrip()).rstrip()
-
-
-def _points(score: float) -> str:
-    return f"{round(score, 2):g}"
