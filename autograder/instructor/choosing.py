@@ -5,6 +5,7 @@ from dataclasses import replace
 from autograder.instructor.batch.jobs import Jobs
 from autograder.instructor.batch.one_student import Contest, StudentJob
 from autograder.instructor.course_folder.gradebook import Ledger
+from autograder.instructor.course_folder.standing import Standing
 from autograder.instructor.intake.counting import Counted, Worth, best, contenders, counted
 from autograder.instructor.intake.enrolment import Person
 from autograder.instructor.intake.recording import told
@@ -40,3 +41,13 @@ def choose(
             worths.append(Worth(score, at_most, bool(late or attempt.late)))
         choices[id] = best(every[id], worths, ledger.released.points)
     return choices
+
+
+def overtaken(choices: dict[str, Counted], students: list[Standing]) -> list[str]:
+    """A note on each student whose best attempt a person has marked down below another."""
+    return [
+        f"As marked by hand, the best attempt of {each.label} earns {each.score:g}. Another earns "
+        f"{choice.next_best:g} automatically. Raise the mark if that one should count."
+        for each in students
+        if (choice := choices.get(each.id)) and each.has_mark and each.score < choice.next_best
+    ]

@@ -15,7 +15,7 @@ from traitlets.config import Config
 
 from autograder.instructor.batch.jobs import Jobs
 from autograder.instructor.batch.one_student import StudentJob, Task
-from autograder.instructor.choosing import choose
+from autograder.instructor.choosing import choose, overtaken
 from autograder.instructor.course_folder.assignment import Released
 from autograder.instructor.course_folder.gradebook import Ledger
 from autograder.instructor.course_folder.groups import Groups
@@ -100,7 +100,7 @@ def bring_up_to_date(
         unlisted,
         {each.id: each.other_ids for each in received.people if each.other_ids},
         uploads,
-        [*groups.notes(students), *unused, *notes],
+        [*groups.notes(students), *unused, *overtaken(choices, students), *notes],
         {id: choice.attempt for id, choice in choices.items()},
     )
 

@@ -223,6 +223,8 @@ def test_the_best_attempt_is_the_best_after_the_late_penalty(course, tmp_path):
         "unwell": ("22.5", "no"),
         "worse": ("20.5", "no"),
     }
+    mark_by_hand(course, "unwell", "layer_norm", 1, "Copied")
+    assert "Another earns 20.5" in " ".join(grade_class(None, course).split())
 
 
 def test_an_exam_names_no_mistake_at_home_and_is_priced_in_class(course, tmp_path):

@@ -15,6 +15,7 @@ class Counted:
     is_by_arrival: bool = False  # no time tells it from another, so the order of downloads did
     doubts: dict[str, str] = field(default_factory=dict)  # by exercise id, or by "" for the whole
     fault: str = ""  # why we cannot tell whether it is the one, so that it gets no mark
+    next_best: float = 0  # where the best counts: the most that another attempt earns
 
 
 def counted(attempts: Sequence[Attempt], *, waits_for_all: bool = False) -> Counted:
@@ -86,7 +87,8 @@ def best(
     ours = set(chosen.answered)
     pieces = [each for each, _ in others if ours.difference(each.answered)]
     lost = {id: _IN_PIECES for each in pieces for id in each.answered if id not in ours}
-    return Counted(chosen, doubts=lost | ({"": " ".join(doubts)} if doubts else {}))
+    reasons = lost | ({"": " ".join(doubts)} if doubts else {})
+    return Counted(chosen, doubts=reasons, next_best=max((i.score for _, i in others), default=0))
 
 
 def in_order(attempts: Sequence[Attempt]) -> list[Attempt]:

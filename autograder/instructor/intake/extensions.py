@@ -13,7 +13,7 @@ from autograder.instructor.intake.roster import id_key
 def granted(
     extensions: Mapping[str, datetime], people: list[Person]
 ) -> tuple[dict[str, str], list[str]]:
-    """The times by gradebook id, and a note on each extension that fits no one, or several."""
+    """The times by gradebook id, and a note on each extension that may miss its student."""
     holders = defaultdict(set)
     for person in people if extensions else ():
         # Moodle's participant numbers are small, so they match a student number by chance.
@@ -25,6 +25,8 @@ def granted(
         found = sorted({id} & holders[id_key(id)] or holders[id_key(id)])
         if len(found) == 1:
             times[found[0]] = time.isoformat()
+            if id.isdigit() and id != found[0]:  # one site's number may be another's by chance
+                notes.append(f"The extension of {id} goes to {found[0]}, who has that number.")
         elif found:
             notes.append(f"The extension of {id} is not used: it fits {' and '.join(found)}.")
         else:

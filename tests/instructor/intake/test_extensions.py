@@ -14,3 +14,12 @@ def test_an_extension_goes_by_any_id_that_fits_one_student():
         "The extension of BOB is not used: it fits Bob and bob.",
         "The extension of eve fits no student so far.",
     ]
+
+
+def test_an_extension_by_a_number_says_whom_it_reached():
+    people = [Person("", "ada", school_ids={"number": "4711"})]
+    times, notes = granted({"4711": datetime(2030, 1, 1, tzinfo=UTC)}, people)
+    assert (list(times), notes) == (
+        ["ada"],
+        ["The extension of 4711 goes to ada, who has that number."],
+    )
