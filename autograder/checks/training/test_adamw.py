@@ -92,8 +92,8 @@ class TestAdamW(TakesArrays, OnAnyDevice):
         ),
     )
     errors = {
-        "NoneType.*grad": "None is used as a tensor. Until a parameter has a gradient, its `grad` "
-        "is None."
+        "(?s)NoneType.*grad": "None is used as a tensor. Until a parameter has a gradient, its "
+        "`grad` is None."
     }
 
     @recorded

@@ -36,8 +36,8 @@ class TestClipGradients(TakesArrays, OnAnyDevice):
     errors = {
         "expects? a non-empty (TensorList|list of Tensors)": "Torch cannot join an empty list. "
         "It may be that no parameter has a gradient, and a generator is empty once it is read.",
-        "NoneType.*grad": "None is used as a tensor. Until a parameter has a gradient, its `grad` "
-        "is None.",
+        "(?s)NoneType.*grad": "None is used as a tensor. Until a parameter has a gradient, its "
+        "`grad` is None.",
     }
 
     @staticmethod
