@@ -5,7 +5,8 @@ from bisect import bisect_left
 from autograder.checking.declaration import ORDINARY
 from autograder.checking.explanation import Died
 from autograder.checking.failure import ROW_WIDTH, Failure, Text, clip, show
-from autograder.checking.trial import Step, Trial
+from autograder.checking.outcomes import Step
+from autograder.checking.trial import Trial
 from autograder.worker.calls import PLAINLY, How
 
 _THEN_EDITED, _IN_FLOAT64 = How(edit_result=True), How(float64=True)

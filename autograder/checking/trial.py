@@ -4,27 +4,26 @@ Where a method takes `**how`, those are fields of `How`, such as `float64=True`.
 """
 
 import copy
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from itertools import groupby
 from typing import Any, Self
 
 from autograder.checking.case import Case, Draw
 from autograder.checking.declaration import ORDINARY, PUBLIC_SEED, Declaration
 from autograder.checking.diagnosis import mistake_behind
 from autograder.checking.explanation import Died, Raised
-from autograder.checking.failure import Failure, NoVerdict
+from autograder.checking.failure import Failure
+from autograder.checking.outcomes import Outcomes, Step
 from autograder.checking.remote import Budget, Worker
 from autograder.checking.target import Target
 from autograder.submission import Submission
 from autograder.worker.calls import PLAINLY, How, Outcome, construct, perform
 from autograder.worker.wire import Request, Setup
 
-Step = tuple[Case, How]
 _ONLY_IN_EVAL = "It is right only after .eval(), as with dropout. The contract has none."
 
 
-class Trial:
+class Trial(Outcomes):
     def __init__(
         self,
         declaration: type[Declaration],
@@ -34,12 +33,9 @@ class Trial:
         budget: Budget | None = None,
     ) -> None:
         rules = (declaration.subject, declaration.off_limits, declaration.errors)
-        self.declaration = declaration
-        self.worker = Worker(Setup(submission, id, *rules, confined), budget)
+        super().__init__(declaration, Worker(Setup(submission, id, *rules, confined), budget))
         self.has_lent_result = False  # to the check that is running
-        self._outcomes: dict[Step, Outcome | Failure] = {}
         self._exact: set[Step] = set()  # right in form and in value
-        self._deaths: dict[str, Died] = {}  # by group, whose other cases are then not tried
         self._seed_with(PUBLIC_SEED)
 
     def with_secret(self, secret: str) -> Self:
@@ -47,9 +43,6 @@ class Trial:
         other = copy.copy(self)
         other._seed_with(f"secret {secret}")
         return other
-
-    def close(self) -> None:
-        self.worker.close()
 
     def _seed_with(self, seed: str) -> None:
         self.seed = seed
@@ -105,12 +98,6 @@ class Trial:
         """The weights that the case names, as the constructor leaves them."""
         return self.run(construct, self.declaration.call(case))["weights"]
 
-    def result(self, case: Case, how: How) -> Outcome | Failure:
-        """The outcome, whatever its form, or else how the answer raised or died."""
-        if (case, how) not in self._outcomes and case.group not in self._deaths:
-            self._send([case], how, afresh=True)
-        return self._outcomes.get((case, how)) or self._deaths[case.group]
-
     def outcome(self, case: Case, **how: Any) -> Outcome:
         """The answer's `output` and `gradients`. Fails if it raises, dies or has another form."""
         if isinstance(outcome := self.result(case, How(**how)), Failure):
@@ -122,14 +109,6 @@ class Trial:
         self._fetch(cases := list(cases), way := How(**how))
         found = {case: self.result(case, way) for case in cases}
         return {case: each for case, each in found.items() if not isinstance(each, Failure)}
-
-    def in_a_row(self, steps: Sequence[Step], worker: Worker | None = None) -> list[Outcome]:
-        """Make several calls, with nothing reset between them."""
-        try:
-            return (worker or self.worker).run(self._request(steps), slow=True)
-        except Failure as failure:
-            self._rule_out_simulation(failure, steps)
-            raise failure.on(steps[-1][0]) from None
 
     def twice(self, case: Case) -> list[Outcome]:
         """The outcomes of two calls in a row."""
@@ -298,8 +277,6 @@ class Trial:
             failure.note(failure.cause)
             failure.cause = case.advice
 
-    # Asking the worker
-
     def _fetch(self, cases: Iterable[Case], how: How) -> None:
         """Run the cases that have not been run, and each wrong one again on a new import.
 
@@ -312,34 +289,9 @@ class Trial:
             new = [case for case in ran if self._compare(case, how, strict=True)]
             self._exact.update((case, how) for case in ran if case not in new)
 
-    def _send(self, cases: list[Case], how: How, afresh: bool) -> None:
-        for large, neighbours in groupby(cases, self.declaration.is_large):
-            if alive := [case for case in neighbours if case.group not in self._deaths]:
-                requests = [self._request([(case, how)], afresh) for case in alive]
-                replies = self.worker.run_each(requests, slow=large)
-                for case, (result, printed) in zip(alive, replies, strict=False):
-                    if not isinstance(result, Failure):
-                        self._outcomes[case, how] = {**result[0], "printed": printed}
-                        continue
-                    self._rule_out_simulation(result, [(case, how)])
-                    self._outcomes[case, how] = result.on(case)
-                    at_edge = how == PLAINLY and case.group not in (ORDINARY, "")
-                    if isinstance(result, Died) and at_edge:
-                        self._deaths[case.group] = result
-
-    def _request(self, steps: Sequence[Step], afresh: bool = True) -> Request:
-        return Request(perform, ([self.declaration.packed_call(*step) for step in steps],), afresh)
-
     def _lend(self, case: Case, outcome: Outcome) -> Outcome:
         """An outcome for a check to use as it likes, once its form has been looked at."""
         if failure := Target.of(self.declaration, case).wrong_form(outcome["output"], lenient=True):
             raise failure.on(case)
         self.has_lent_result = True
         return outcome
-
-    def _rule_out_simulation(self, failure: Failure, steps: Sequence[Step]) -> None:
-        """An error from inside the simulated device is ours, unless the CPU gives one too."""
-        if isinstance(failure, Raised) and failure.device_trace:
-            on_cpu = self._request([(case, how._replace(device="cpu")) for case, how in steps])
-            if not isinstance(self.worker.run_each([on_cpu], slow=True)[0].result, Failure):
-                raise NoVerdict("the simulated device", failure.device_trace)
