@@ -23,8 +23,12 @@ def key_of(declaration: type[Declaration], case: Case) -> str:
 
     def spelled(value: Any) -> Any:
         if isinstance(value, torch.Tensor | np.ndarray):
-            rounded = np.asarray(value, float).round(7) + 0.0
-            return rounded.shape, hashlib.sha256(rounded.tobytes()).hexdigest()
+            numbers = np.asarray(value, float)
+            largest = np.abs(numbers[np.isfinite(numbers)]).max(initial=0)
+            power = np.frexp(largest)[1] * (largest < 2**-12)  # or all tiny inputs would be one
+            rounded = np.ldexp(numbers, -power).round(7) + 0.0
+            name = hashlib.sha256(rounded.tobytes()).hexdigest()
+            return rounded.shape, f"{name} {power}" if power else name
         return f"{value:.9g}" if isinstance(value, float) else value
 
     if "key" not in case.known:
