@@ -95,7 +95,11 @@ def format_exercise(result: ExerciseResult, wrap: Wrap = wrap) -> str:
         lines += [wrap(f"Fails: {_name(check)}", 2) for check in result.failures]
         lines += _priced(result.mistakes, wrap)
     elif result.blocked_by:
-        lines.append(wrap(f"Fix {_listed(result.blocked_by)} first: this answer builds on it.", 2))
+        them = "them" if result.blocked_by[1:] else "it"
+        advice = f"Fix {_listed(result.blocked_by)} first: this answer builds on {them}."
+        lines.append(wrap(advice, 2))
+        if not result.is_withheld:
+            lines.append(wrap("Until then, this mark says little, and may rise or fall.", 2))
     else:
         lines += _explained(result, wrap)
     return "\n".join(lines)

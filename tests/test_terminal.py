@@ -32,7 +32,9 @@ def test_each_cause_is_explained_once_and_only_the_first_three():
 
 def test_a_blocked_exercise_points_to_the_earlier_one_instead_of_failing_again():
     text = terminal.format_exercise(failed("a", blocked_by=["softmax", "rope"]))
-    assert "Fix softmax and rope first" in text and "check 0" not in text
+    assert "Fix softmax and rope first: this answer builds on them." in text
+    assert "may rise or fall" in text and "check 0" not in text
+    assert "builds on it." in terminal.format_exercise(failed("a", blocked_by=["rope"]))
 
 
 def test_a_run_with_a_solution_in_it_shows_verdicts_only():

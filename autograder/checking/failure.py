@@ -1,6 +1,7 @@
 """A failed check, laid out for a student: what went in, what came out, and why."""
 
 import math
+import textwrap
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -168,7 +169,7 @@ def _input_rows(case: Case | None) -> list[tuple[str, Any]]:
     rows = list(case.arguments.items())
     if case.settings:
         settings = ", ".join(f"{name}={value!r}" for name, value in case.settings.items())
-        rows.insert(0, ("module", Text(clip(settings, ROW_WIDTH))))
+        rows.insert(0, ("module", Text(textwrap.fill(settings, ROW_WIDTH, break_long_words=False))))
     if len(case.weights) <= 3 and sum(map(torch.numel, case.weights.values())) <= 24:
         rows += case.weights.items()
     return rows

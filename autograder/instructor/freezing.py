@@ -9,7 +9,7 @@ from autograder.book.stubs import make_stub
 from autograder.book.writing import manifest_of, stubs_of
 from autograder.errors import WorkbookError
 from autograder.instructor.course_folder.frozen import files_in, installed_engine
-from autograder.notebook.lessons import is_shown, sections
+from autograder.notebook.lessons import is_shown, with_section
 from autograder.text import read_text
 
 Files = dict[str, Path | bytes]  # by name in the frozen folders: a file to copy, or the content
@@ -80,12 +80,10 @@ def _lessons(shipped: Book) -> Files:
     for exercise in shipped.values():
         if exercise.folder == PACKAGE and exercise.lesson.is_file():
             texts[exercise.chapter] = read_text(exercise.lesson)
-    for id, exercise in shipped.items():
+    for exercise in shipped.values():
         chapter = exercise.chapter
         if exercise.folder != PACKAGE:
-            found = sections(exercise)
-            parts = (texts.get(chapter, found[chapter]), found.get(id, ""))
-            texts[chapter] = "\n\n".join(part.strip() for part in parts if part) + "\n"
+            texts[chapter] = with_section(texts.get(chapter), exercise)
         for name, file in files_in(exercise.lesson.parent).items():
             if is_shown(name, texts.get(chapter, "")):
                 files[f"exercises/{chapter}/{name}"] = file

@@ -3,16 +3,17 @@
 import shlex
 import sys
 import traceback
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from autograder.assignment import find_book
 from autograder.errors import WorkbookError
+from autograder.grading import grade_at_home
 from autograder.submission import Submission, read_submission
 from autograder.submission.importer import Importer
-from autograder.terminal import command, show_warnings
+from autograder.terminal import command, show, show_warnings
 
 
 class NotStarted(WorkbookError):
@@ -34,6 +35,7 @@ class Answers:
         self._option = [] if path == Path("exercises") else ["--submission", str(path)]
         self._ids = {f"exercises/{each.path}": id for id, each in self._book.items()}  # the stubs
         self._ids |= {source.path: id for id, source in self._work.answers.items()}
+        self._checked: set[str] = set()
 
     @contextmanager
     def using(self, *ids: str) -> Iterator[list[Any]]:
@@ -45,6 +47,7 @@ class Answers:
         try:
             if not all(map(self._started, ids)):
                 raise NotStarted(self._still_needed(ids), self._work)
+            self._warn_of_failures(ids)
             try:
                 exercises = map(self._book.find, ids)
                 yield [getattr(importer.load(e), name) for e in exercises for name in e.defines]
@@ -63,6 +66,22 @@ class Answers:
         finally:
             importer.forget()
             sys.meta_path.remove(importer)
+
+    def _warn_of_failures(self, ids: Collection[str]) -> None:
+        """A wrong answer often runs, and what it gives would pass for a weak model's."""
+        reached = {*ids, *(earlier for id in ids for earlier in self._work.uses(id))}
+        if not (new := reached - self._checked):
+            return
+        if not self._checked:
+            show("Checking your answers…", stderr=True)
+        self._checked |= new
+        results = grade_at_home(self._work, self._book.select(new)).exercises
+        if failed := [r.id for r in results if r.status == "failed" and not r.blocked_by]:
+            doubt = f"What follows may be wrong, since the checks fail on {', '.join(failed)}."
+            show_warnings([f"{doubt} {self._how_to_grade(failed)}"])
+
+    def _how_to_grade(self, ids: Iterable[str]) -> str:
+        return f"Find out why:\n  {command()} {shlex.join(['grade', *ids, *self._option])}"
 
     def _started(self, id: str) -> bool:
         if id in self._work.problems:
@@ -87,8 +106,7 @@ class Answers:
             lines += [f"  {path}, line {number}", f"    {code}"]
         lines.append(traceback.format_exception_only(error)[-1].strip())
         suspects = dict.fromkeys(self._ids[path] for path, _ in places if path in self._ids)
-        arguments = shlex.join(["grade", *(suspects or ids), *self._option])
-        return "\n".join([*lines, "Find out why:", f"  {command()} {arguments}"])
+        return "\n".join([*lines, self._how_to_grade(suspects or ids)])
 
 
 def _places(error: BaseException) -> list[tuple[str, int]]:

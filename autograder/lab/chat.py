@@ -1,6 +1,7 @@
 """`lab chat`: one reply, or a conversation."""
 
 import io
+import re
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -11,6 +12,8 @@ from autograder.lab import adapters
 from autograder.lab.answers import Answers
 from autograder.lab.conversation import NEEDS, Conversation, Replies, TooLong
 from autograder.terminal import show, show_error, stream
+
+_HELP = "Ctrl-C stops a reply. /new starts afresh, and /quit or Ctrl-D leaves."
 
 
 def run(
@@ -40,10 +43,12 @@ def _converse(conversation: Conversation) -> None:
     if sys.stdin.isatty():
         with suppress(ImportError):
             import readline  # noqa: F401  (gives `input` the arrow keys)
-    show("Ctrl-C stops a reply. /new starts afresh, and /quit or Ctrl-D leaves.", stderr=True)
+    show(_HELP, stderr=True)
     while (prompt := _next_prompt()).strip() != "/quit":
         if prompt.strip() == "/new":
             conversation.forget()
+        elif re.fullmatch(r"/[\w?]*", prompt.strip()):  # /help, or a command that we lack
+            show(_HELP, stderr=True)
         elif prompt.strip():
             try:
                 stream("Model: ")

@@ -1,5 +1,6 @@
 """`autograder lab`"""
 
+import shlex
 import sys
 from enum import StrEnum
 from importlib.util import find_spec
@@ -184,9 +185,17 @@ def _given(**options: object) -> list[str]:
 def _require(*libraries: str) -> None:
     if missing := " ".join(name for name in libraries if not find_spec(name)):
         raise WorkbookError(
-            "The lab needs more libraries than grading does. Run `make lab` once, or:\n"
-            f"  {sys.executable} -m pip install {missing}"
+            "The lab needs more libraries than grading does. To install them and go on:\n"
+            f"  {_through_make(sys.argv[2:])}\n"
+            f"Or, without make:\n  {sys.executable} -m pip install {missing}"
         )
+
+
+def _through_make(arguments: list[str]) -> str:
+    """The line passes through the user's shell, make, and make's shell."""
+    words = shlex.join(arguments).replace("$", "$$")
+    reads_better = " " in words and not set(words) & set('"$`\\!')
+    return "make lab ARGS=" + (f'"{words}"' if reads_better else shlex.quote(words))
 
 
 def _read(submission: Path | None) -> Answers:

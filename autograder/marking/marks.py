@@ -79,6 +79,7 @@ def _charged(account: Account) -> set[str]:
     for check, failure, _ in account.verdicts:
         if failure and check not in account.explained:
             cause = failure.cause if failure.named else failure.key
-            is_shared = account.is_priced and runs_well and cause
+            is_written = not account.trials[check.declaration].unfinished
+            is_shared = account.is_priced and runs_well and is_written and cause
             by_cause.setdefault(cause if is_shared else check, clause_of(check))
     return set(by_cause.values())

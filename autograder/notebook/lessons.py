@@ -21,6 +21,18 @@ def sections(exercise: Exercise) -> dict[str, str]:
     return {exercise.chapter: introduction.strip()} | by_id
 
 
+def with_section(lesson: str | None, exercise: Exercise) -> str:
+    """A lesson that is cut to some exercises, with one more. None starts it at its introduction."""
+    found = sections(exercise)
+    parts = (found[exercise.chapter] if lesson is None else lesson, found.get(exercise.id, ""))
+    return "\n\n".join(part.strip() for part in parts if part) + "\n"
+
+
+def labs_after(exercise: Exercise) -> list[str]:
+    """The headings of the lab's sections that follow this exercise's."""
+    return re.findall(r"(?m)^## (The lab\b.*)", sections(exercise).get(exercise.id, ""))
+
+
 def rules() -> str:
     """The front page's rules, which hold for every exercise."""
     return "".join(_read(PROJECT / "exercises/README.md").partition("## Rules")[1:])

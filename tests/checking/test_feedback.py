@@ -85,3 +85,19 @@ def test_a_view_taken_under_no_grad_is_told_that_no_gradient_arrives():
 def test_a_print_is_shown_through_a_stream_of_the_students_own():
     rewrap = "import io, sys; sys.stdout = io.TextIOWrapper(sys.stdout.buffer); print('hello')"
     assert "| hello" in first_failure("reshape_for_multihead", RESULT, rewrap).message
+
+
+def test_a_modules_settings_are_wrapped_and_none_is_cut_off():
+    message = first_failure("llama_model", "hidden_dim, rope_base)", "hidden_dim)").message
+    assert message.splitlines()[:2] == [
+        "module     vocab_size=7, embed_dim=4, n_heads=1, n_kv_heads=1,",
+        "           hidden_dim=5, n_layers=2, rope_base=4.0",
+    ]
+
+
+def test_a_mistake_in_one_class_does_not_raise_the_mark_for_another_that_is_unwritten():
+    start = "self.token_embedding = "
+    half = solution("llama_model", start, f"raise NotImplementedError\n        {start}")
+    worse = graded("llama_model", half.replace("self.mlp_norm(x)", "self.attention_norm(x)"))
+    assert [mistake.id for mistake in worse.mistakes] == ["one_norm_twice"]
+    assert worse.score < graded("llama_model", half).score

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from autograder.notebook.lessons import sections
 from tests.built_in import BOOK
 from tools import ROOT
 
@@ -23,11 +24,11 @@ EXAMPLES = [
 @pytest.mark.parametrize("chapter", LESSONS)
 def test_a_lesson_has_a_section_per_exercise_in_order(chapter):
     """The notebook is cut from the lesson at these headings."""
-    introduction, *sections = LESSONS[chapter].split("\n## ")
+    introduction, *parts = LESSONS[chapter].split("\n## ")
     assert introduction.startswith("# ")
     exercises = BOOK.select([chapter])
-    assert sum(section.startswith("`") for section in sections) == len(exercises)
-    for exercise, section in zip(exercises, sections, strict=False):
+    own = [part for part in parts if part.startswith("`")]
+    for exercise, section in zip(exercises, own, strict=True):
         assert section.startswith(f"`{exercise.id}`: {exercise.title}\n")
         estimate = re.search(r"^\*About \d+ minutes\..*", section, re.MULTILINE)
         assert estimate and re.findall(r"`(\w+)`", estimate[0]) == exercise.selections
@@ -48,3 +49,9 @@ def test_no_lesson_or_hint_holds_a_line_of_a_solution(solution_lines):
     hints = [hint for exercise in BOOK.values() for hint in exercise.hints]
     text = "\n".join([*PAGES.values(), *hints])
     assert not [line for line in solution_lines if line in text]
+
+
+@pytest.mark.parametrize(("path", "command"), [("pretrain", "text"), ("chat", "chat")])
+def test_a_path_ends_with_the_lesson_of_its_lab(path, command):
+    last = BOOK.select([path])[-1]
+    assert f"make lab ARGS={command}\n" in sections(last)[last.id].partition("\n## The lab")[2]

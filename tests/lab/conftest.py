@@ -9,6 +9,8 @@ from huggingface_hub import constants
 
 from autograder import cli
 from autograder.book import PACKAGE
+from autograder.lab import answers
+from autograder.report import Report
 from tests.built_in import BOOK
 from tests.lab.tiny_llama import TinyLlama
 
@@ -72,6 +74,7 @@ def lab(tmp_path, monkeypatch, capsys):
         solution = PACKAGE.parent / "solutions" / exercise.path
         shutil.copy(solution, tmp_path / "exercises" / exercise.path)
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(answers, "grade_at_home", lambda *_: Report([]))  # it takes seconds
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
     handler = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job has none

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 import torch
 
+from autograder.grading import grade_at_home
 from autograder.lab import conversation, llama
 from autograder.lab.answers import Answers
 from autograder.lab.chat_format import BYTES, ChatFormat
@@ -116,6 +117,21 @@ def test_a_conversation_is_kept_until_it_is_started_afresh(lab, tiny, typed, sho
         f"You: Hi\nModel: {first}\nYou: \nYou: And?\nModel: {second}\n"
         f"You: /new\nYou: And?\nModel: {third}\nYou: /quit\n"
     )
+
+
+def test_help_and_unknown_commands_list_the_commands_and_never_reach_the_model(lab, tiny, typed):
+    typed("/help\n /exit \n/usr/bin is what?\n")
+    code, printed = lab(*CHAT)
+    assert code == 0 and printed.count("/new starts afresh") == 3
+    assert lab.out.count("Model: ") == 1 and "is what?\nModel: " in lab.out
+
+
+def test_a_chat_warns_of_the_answer_that_fails_its_checks_and_goes_on(lab, tiny, monkeypatch):
+    monkeypatch.setattr("autograder.lab.answers.grade_at_home", grade_at_home)
+    lab.edit("rope", "a * cos - b * sin", "a * cos + b * sin")
+    code, printed = lab(*CHAT, "--prompt", "Hi")
+    assert code == 0 and lab.out.strip() and "Warning" not in lab.out
+    assert "since the checks fail on rope. Find out why:" in printed and " grade rope " in printed
 
 
 def test_what_the_caches_hold_is_not_read_again(tiny, parts):

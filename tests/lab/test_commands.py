@@ -1,4 +1,7 @@
 import random
+import re
+import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -24,6 +27,18 @@ def test_a_missing_library_is_named_with_the_command_that_installs_it(
     monkeypatch.setitem(sys.modules, library, None)
     code, printed = lab(*arguments.split())
     assert code == 2 and printed.endswith(f"-m pip install {library}")
+    typed = f'"{arguments}"' if " " in arguments else arguments
+    assert f"make lab ARGS={typed} " in printed
+
+
+@pytest.mark.skipif(not shutil.which("make"), reason="needs make")
+@pytest.mark.parametrize("prompt", ["Hi there", 'It\'s $5 (or `so`), "really"!'])
+def test_the_make_command_asks_for_the_same_run(lab, monkeypatch, prompt):
+    monkeypatch.setitem(sys.modules, "regex", None)
+    line = re.search("make lab .*(?= Or, without)", lab("chat", "--prompt", prompt)[1])[0]
+    Path("Makefile").write_text("lab:\n\t@printf '%s\\n' $(ARGS)\n")
+    shown = subprocess.check_output(f"{line} --no-print-directory", shell=True, text=True)
+    assert shown.splitlines() == ["chat", "--prompt", prompt]
 
 
 @pytest.mark.parametrize(

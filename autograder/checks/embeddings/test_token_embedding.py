@@ -101,7 +101,7 @@ class TestTokenEmbedding(ModuleContract):
         for case in trained.values():
             cause = "The padding row gets gradient, so training would move it."
             if [*trained] == [0] and len(outcomes) > 1:
-                cause = "The padding row gets gradient when it is row 0, and only then."
+                cause = "With a padding_idx of 0, the padding row wrongly gets gradient."
             raise Failure(cause, case, gradient=outcomes[case]["gradients"]["weight"])
         super().test_gradients(trial)
 

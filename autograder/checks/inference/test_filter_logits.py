@@ -61,7 +61,7 @@ class TestFilterLogits(TakesArrays, OnAnyDevice):
     @cases(advice="At least one token always stays, and it may be that all do.")
     def test_limits(self, draw: Draw) -> Iterator[Case]:
         """Keeps one token, or all of them, at the limits"""
-        yield Case("neither filter", logits=rows(draw, 1, 4))
+        yield Case("top_k and top_p both None", logits=rows(draw, 1, 4))
         yield Case("a top_k of 1", logits=rows(draw, 2, 4), top_k=1)
         yield Case("a top_k equal to vocab", logits=rows(draw, 2, 4), top_k=4)
         yield Case("a top_k above vocab", logits=rows(draw, 2, 4), top_k=6)

@@ -14,8 +14,10 @@ from autograder.instructor.course_folder.assignment import Released
 from autograder.instructor.course_folder.files import write_file
 from autograder.instructor.course_folder.frozen import files_in
 from autograder.instructor.templates import render
+from autograder.instructor.zips.links import anchor, without_dead_links
 from autograder.instructor.zips.trimming import grader_for_students, lessons_for_students
 from autograder.notebook import build_notebook
+from autograder.notebook.lessons import labs_after
 from autograder.submission.questions import sheet
 
 _NOT_FOR_STUDENTS = "\n# The students' zip has only what is above this line."
@@ -23,8 +25,9 @@ _NOT_FOR_STUDENTS = "\n# The students' zip has only what is above this line."
 
 def write_handout(released: Released) -> None:
     content = io.BytesIO()
+    files = dict((*_assignment_files(released), *grader_files(released)))
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, data in (*_assignment_files(released), *grader_files(released)):
+        for name, data in without_dead_links(files).items():
             archive.writestr(name, data)
     write_file(released.output("student.zip"), content.getvalue())
 
@@ -64,8 +67,18 @@ def _terms_at_home(released: Released) -> str:
 def _assignment_files(released: Released) -> Iterator[tuple[str, str | bytes]]:
     name, exercises = released.name, released.exercises
     earlier = [e for e in released.needed if e not in exercises and e.id not in released.provided]
+    labs = {
+        heading: f"exercises/{each.chapter}/README.md#{anchor(heading)}"
+        for each in exercises
+        for heading in labs_after(each)
+    }
     readme = render(
-        "README.md.j2", released=released, name=name, exercises=exercises, earlier=earlier
+        "README.md.j2",
+        released=released,
+        name=name,
+        exercises=exercises,
+        earlier=earlier,
+        labs=labs,
     )
     yield "README.md", readme
     yield assignment.FILE, _terms_at_home(released)

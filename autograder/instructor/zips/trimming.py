@@ -10,7 +10,7 @@ from autograder.errors import WorkbookError
 from autograder.instructor.course_folder.assignment import Released
 from autograder.instructor.course_folder.frozen import files_in
 from autograder.instructor.zips.exam import without_mistakes
-from autograder.notebook.lessons import is_shown, sections
+from autograder.notebook.lessons import is_shown, with_section
 from autograder.text import read_text
 
 _CHECKS, _FRONT_PAGE = "autograder/checks/", "exercises/README.md"
@@ -71,9 +71,8 @@ def lessons_for_students(released: Released) -> dict[str, bytes]:
         _FRONT_PAGE: re.sub(r"(?s)## The chapters.*?(?=## )", "", read_text(files[_FRONT_PAGE]))
     }
     for each in needed:
-        found, lesson = sections(each), f"exercises/{each.chapter}/README.md"
-        parts = (texts.get(lesson, found[each.chapter]), found.get(each.id, ""))
-        texts[lesson] = "\n\n".join(part.strip() for part in parts if part) + "\n"
+        lesson = f"exercises/{each.chapter}/README.md"
+        texts[lesson] = with_section(texts.get(lesson), each)
     text = "".join(texts.values())
     pictures = {n: file for n, file in files.items() if is_shown(n.split("/", 2)[-1], text)}
     return {name: file.read_bytes() for name, file in pictures.items()} | {

@@ -1,5 +1,6 @@
 import json
 import os
+import posixpath
 import re
 import subprocess
 import sys
@@ -12,6 +13,7 @@ import pytest
 from autograder.instructor.course_folder.assignment import Released
 from autograder.instructor.course_folder.config import layout_of, open_course
 from autograder.instructor.zips.handout import write_handout
+from autograder.instructor.zips.links import without_dead_links
 from tests.built_in import BOOK
 from tests.instructor.classroom import (
     BLANK,
@@ -97,6 +99,33 @@ def test_the_zip_holds_the_selected_stubs_and_their_lessons(first_release):
         "exercises/transformer/layer_norm.py",
     }
     assert files["exercises/transformer/layer_norm.py"] == BLANK["layer_norm"]
+
+
+@pytest.mark.parametrize("stated", [[], ["name"]], ids=["plain", "from a file"])
+def test_no_link_in_a_zip_is_dead_and_its_readme_leads_to_the_lab(folder, stated):
+    released = Released.load(layout_of(open_course(folder)), None)
+    chat = [each.id for each in BOOK.select(["chat"])]
+    write_handout(replace(released, selection=chat, terms=replace(released.terms, stated=stated)))
+    files = contents(folder)
+    links = {
+        posixpath.join(posixpath.dirname(page), path)
+        for page in files
+        if page.endswith("README.md")
+        for path in re.findall(r"\]\(([^\s():#]+)[^\s():]*\)", files[page])
+    }
+    assert "exercises/llama/figures/cache.svg" in links and links <= files.keys()
+    assert "[The lab: chat](exercises/inference/README.md#the-lab-chat)" in files["README.md"]
+    assert "\n## The lab: chat\n" in files["exercises/inference/README.md"]
+    assert stated or "| 1. tensors |" in files["exercises/README.md"]
+    assert stated or "[llama](llama/README.md)" in files["exercises/README.md"]
+
+
+def test_only_dead_links_become_plain_words():
+    alive = "[a](#é-b) [`b`](b.py) [c](../a) [d](https://x.org) `x[0](y)` $f[0](y)$\n## É, `b`\n"
+    dead = "[e](#gone) [`f`](../b/README.md) ![g](g.svg) [h](README.md#gone)"
+    page = "exercises/a/README.md"
+    files = without_dead_links({page: (alive + dead).encode(), "exercises/a/b.py": ""})
+    assert files[page] == alive + "e `f` g h"
 
 
 def test_the_zips_makefile_has_only_a_students_targets(first_release):
