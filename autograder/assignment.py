@@ -33,6 +33,11 @@ class Assignment:
     questions: Mapping[str, str] = field(default_factory=dict)  # the text of each written one
     provided: Mapping[str, str] = field(default_factory=dict)  # solutions that are handed out
 
+    @property
+    def is_released(self) -> bool:
+        """Or else it is the whole book, for self-study, and no one else grades it."""
+        return bool(self.selection)
+
     def to_text(self) -> str:
         fields = {"format": FORMAT, **vars(self)}
         lines = [

@@ -14,6 +14,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.text import Text
 
+from autograder.assignment import Assignment
 from autograder.book import Book
 from autograder.report import CheckResult, ExerciseResult, Mistake, QuestionResult, Report
 
@@ -157,6 +158,18 @@ def format_progress(report: Report) -> str:
     if worth := sum(each.max_score for each in report.questions):
         line += f"\nA person marks the written questions, which can add {points(worth)} to that."
     return line
+
+
+def format_blocked(report: Report, assignment: Assignment) -> list[str]:
+    """A line, if class grading may give more than this report shows."""
+    blocked = [each for each in report.exercises if each.blocked_by]
+    if not (blocked and assignment.is_released):
+        return []
+    earlier = _listed(dict.fromkeys(id for each in blocked for id in each.blocked_by))
+    later = _listed(each.id for each in blocked)
+    return [
+        wrap(f"In class, {later} may earn more: there the solution stands in for your {earlier}.")
+    ]
 
 
 def counted(number: int, noun: str) -> str:

@@ -13,6 +13,7 @@ plugins.py      has nbgrader's own commands use this grader
 buttons/        what each of those then does
 updating.py     what all go through: from the record to verdicts, marks and every output
 choosing.py     its second step: which attempt counts
+lateness.py     how late each attempt is
 receiving.py    its first step: from a download to the record
 zips/           what `release` packs: for students, and for Gradescope
 batch/          grades many students: a job for each, and one writer

@@ -12,6 +12,7 @@ from typing import Any
 from autograder.book import POINTS, Book
 from autograder.book.loading import check_name
 from autograder.errors import WorkbookError
+from autograder.instructor.course_folder.days_late import checked_days
 from autograder.instructor.course_folder.terms import Question, Terms
 from autograder.text import read_text
 
@@ -20,7 +21,7 @@ _SETTINGS = (
     *("format", "name", "due", "late_penalty", "intro", "book"),
     *("attempt", "hints", "feedback", "provide", "packages"),
 )
-_TABLES = ("exercises", "questions", "prices", "extensions")
+_TABLES = ("exercises", "questions", "prices", "extensions", "days_late")
 _MOST_POINTS = 10_000
 _COLUMNS = ("name", "status", "score", "late", "note")  # of the CSV, where a question gets one
 
@@ -96,7 +97,7 @@ def nearest(word: str, known: Collection[str]) -> str:
 
 
 def _terms(fields: dict[str, Any]) -> Terms:
-    exercises, questions, prices, extensions = (_table(fields.get(k, {}), k) for k in _TABLES)
+    exercises, questions, prices, extensions, days = (_table(fields.get(k, {}), k) for k in _TABLES)
     if "exercises" in fields and not exercises:
         raise WorkbookError("[exercises] is empty. Add a line such as: layer_norm = 10")
     exercises = {id: v if isinstance(v, dict) else {"points": v} for id, v in exercises.items()}
@@ -123,6 +124,7 @@ def _terms(fields: dict[str, Any]) -> Terms:
         bonus=[id for id, entry in (exercises | questions).items() if _is_bonus(id, entry)],
         prices={id: _prices(id, entry) for id, entry in prices.items()},
         extensions={id: _extension(id, time) for id, time in extensions.items()},
+        days_late=checked_days(days),
         stated=sorted(fields),
     )
 

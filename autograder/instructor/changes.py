@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -50,12 +50,23 @@ def what_changes(earlier: Released, released: Released, draft: Path) -> str:
         changed["scoring"].append("no longer that of the version that last released it")
     lines = [f"  {kind:<18}{_listed(changed[kind])}" for kind in _ORDER if changed[kind]]
     terms = dict(_changed_terms(earlier, released))
-    is_seen = bool(lines or terms.keys() - {"extensions"})
+    kinds = {kind for kind in _ORDER if changed[kind]} | terms.keys()
     if not (lines := lines + [f"  {key:<18}{change}" for key, change in terms.items()]):
         return "Nothing changed in the exercises, the checks or the grader."
     effect = "grades everyone again" if is_regraded else "uses the verdicts that it has"
-    ending = f"{'Hand out the new zip. ' * is_seen}The next grading {effect}."
-    return "\n".join(["Changed since the last release:", *lines, ending])
+    advice = "Hand out the new zip." if kinds - _unseen(released) else "Students need no new zip."
+    return "\n".join(
+        ["Changed since the last release:", *lines, f"{advice} The next grading {effect}."]
+    )
+
+
+def _unseen(released: Released) -> set[str]:
+    """The changes that the zip does not hold, or that come too late to bear on anyone's work."""
+    terms, prices = released.terms, {"prices", "the book's prices"}
+    unseen = {"extensions", "days_late"}
+    if terms.due and terms.due < datetime.now(UTC):
+        return unseen | prices | {"points", "bonus", "late_penalty", "attempt"}
+    return unseen | prices if terms.is_exam else unseen
 
 
 def _changed_terms(earlier: Released, released: Released) -> Iterator[tuple[str, str]]:

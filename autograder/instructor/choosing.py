@@ -9,12 +9,13 @@ from autograder.instructor.course_folder.standing import Standing
 from autograder.instructor.intake.counting import Counted, Worth, best, contenders, counted
 from autograder.instructor.intake.enrolment import Person
 from autograder.instructor.intake.recording import told
+from autograder.instructor.lateness import Lateness
 from autograder.instructor.receiving import Request
 
 
 def choose(
     people: list[Person],
-    extensions: dict[str, str],
+    lateness: Lateness,
     ledger: Ledger,
     job: StudentJob,
     jobs: Jobs,
@@ -22,7 +23,7 @@ def choose(
 ) -> dict[str, Counted]:
     is_best = ledger.released.terms.attempt == "best"
     choices = {each.id: counted(each.attempts, waits_for_all=is_best) for each in people}
-    every = {each.id: each.attempts for each in people}
+    every = {each.id: each for each in people}
     contests = [
         Contest(each.id, rivals, request.force and request.is_for(each))
         for each in people
@@ -34,12 +35,12 @@ def choose(
             choices[id] = replace(choices[id], fault=told(error))
             continue
         for attempt, scores in zip(contest.attempts, done.result(), strict=True):
-            late = ledger.seconds_late(id, attempt.time, extensions.get(id))
+            late = lateness.seconds(every[id], attempt)
             score, at_most = (
                 round(s - ledger.penalty(id, s, late), 6) if late else s for s in scores
             )
             worths.append(Worth(score, at_most, bool(late or attempt.late)))
-        choices[id] = best(every[id], worths, ledger.released.points)
+        choices[id] = best(every[id].attempts, worths, ledger.released.points)
     return choices
 
 

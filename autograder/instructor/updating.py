@@ -17,16 +17,17 @@ from autograder.instructor.batch.jobs import Jobs
 from autograder.instructor.batch.one_student import StudentJob, Task
 from autograder.instructor.choosing import choose, overtaken
 from autograder.instructor.course_folder.assignment import Released
+from autograder.instructor.course_folder.days_late import days_given, start_days_file
 from autograder.instructor.course_folder.gradebook import Ledger
 from autograder.instructor.course_folder.groups import Groups
 from autograder.instructor.course_folder.migration import ready
-from autograder.instructor.course_folder.record import MOODLE, Attempt
+from autograder.instructor.course_folder.record import Attempt
 from autograder.instructor.course_folder.results import Result, ids_with_results
 from autograder.instructor.course_folder.verdicts import Verdicts
 from autograder.instructor.intake.counting import Counted
-from autograder.instructor.intake.extensions import granted
 from autograder.instructor.intake.model import Fate
 from autograder.instructor.intake.recording import told
+from autograder.instructor.lateness import Lateness
 from autograder.instructor.receiving import Received, Request, receive
 from autograder.instructor.reports import reported
 from autograder.instructor.reports.class_page import write_class_page
@@ -49,14 +50,18 @@ def bring_up_to_date(
 ) -> Update:
     """The caller holds the assignment's lock."""
     released = ready(released)
-    ledger, groups = Ledger(gradebook, released, config), Groups(released)
+    ledger, groups, days = (
+        Ledger(gradebook, released, config),
+        Groups(released),
+        days_given(released),
+    )
     received = receive(request, ledger, jobs)
     before = reported.scores(ledger)
 
     job = StudentJob(Verdicts(released, released.checks_hash(), request.refusal), confined)
-    extensions, unused = granted(released.terms.extensions, received.people)
-    choices = choose(received.people, extensions, ledger, job, jobs, request)
-    tasks = list(_tasks(released, received, choices, extensions, request))
+    lateness = Lateness(ledger, received.people, days)
+    choices = choose(received.people, lateness, ledger, job, jobs, request)
+    tasks = list(_tasks(released, received, choices, lateness, request))
     graded = 0
     for task, done in jobs.shown("Grading", job, tasks):
         if error := done.exception():  # the fault is the grader's or the machine's: give no mark
@@ -68,6 +73,7 @@ def bring_up_to_date(
             groups.place(result)
         ledger.enter(result)
     groups.save()
+    start_days_file(released)
     ledger.restore_points()
     ledger.update_penalties()
 
@@ -100,7 +106,12 @@ def bring_up_to_date(
         unlisted,
         {each.id: each.other_ids for each in received.people if each.other_ids},
         uploads,
-        [*groups.notes(students), *unused, *overtaken(choices, students), *notes],
+        [
+            *groups.notes(students),
+            *lateness.notes(found, before),
+            *overtaken(choices, students),
+            *notes,
+        ],
         {id: choice.attempt for id, choice in choices.items()},
     )
 
@@ -109,7 +120,7 @@ def _tasks(
     released: Released,
     received: Received,
     choices: dict[str, Counted],
-    extensions: dict[str, str],
+    lateness: Lateness,
     request: Request,
 ) -> Iterator[Task]:
     for person in received.people:
@@ -117,16 +128,19 @@ def _tasks(
         doubts = [*(("", why) for why in person.doubts), *choice.doubts.items()]
         force = request.force and request.is_for(person)
         attempt, work = choice.attempt, received.record.shown_again.get(person.id)
-        extension, is_latest = extensions.get(person.id), released.terms.attempt == "latest"
-        if attempt and attempt.site == MOODLE and person.lateness:
-            attempt = replace(attempt, late=True)
-        if attempt and attempt.late and not attempt.time and released.terms.late_penalty:
-            why = f"{attempt.site} says that it is {person.lateness or 'late'}, but the download "
-            unless = f", unless it came by {extension}, as they were allowed" if extension else ""
-            why += f"has no time, so no penalty was taken. Take it by hand{unless}."
-            doubts.append(("", why))
+        is_latest = released.terms.attempt == "latest"
         again = next((each for each in person.attempts if is_latest and each.work == work), None)
-        yield Task(person.id, person.name, attempt, doubts, force, again, extension, choice.fault)
+        extension = lateness.extensions.get(person.id)
+        task = Task(person.id, person.name, attempt, doubts, force, again, extension, choice.fault)
+        if attempt:
+            late = lateness.is_said_late(person, attempt) or attempt.late
+            task = replace(
+                task,
+                attempt=replace(attempt, late=late),
+                days_late=lateness.days_given(person, attempt),
+                lacks_days=lateness.lacks_days(person, attempt),
+            )
+        yield task
     for id in ids_with_results(released):
         if id not in choices:  # a roster has since dropped them, or shown whose their work is
             yield Task(id, (Result.load(released, id) or Result(id)).name, None, [])

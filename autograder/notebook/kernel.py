@@ -34,7 +34,7 @@ def check(id: str) -> float:
     submission = _as_last_run()
     report = grade_at_home(submission, [submission.book.find(id)])
     [result] = report.exercises
-    lines = [terminal.format_exercise(result)]
+    lines = [terminal.format_exercise(result), *terminal.format_blocked(report, find_assignment())]
     lines += [terminal.wrap(f"Warning: {warning}", 2) for warning in report.warnings]
     if result.status == "not_started":
         lines += [f"  Answer in a code cell that starts with # exercise: {id}, and run it."]

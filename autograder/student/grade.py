@@ -58,6 +58,8 @@ def grade(
     terminal.show(terminal.format_report(report, book))
     terminal.show_warnings(report.warnings)
     if not folder:  # the advice is for a student, in a workbook
+        for line in terminal.format_blocked(report, find_assignment()):
+            terminal.show(line)
         workbook.show_new_chapters(work, selection)
         upcoming = advice.next_exercise(report, work)
         if not submission:

@@ -68,7 +68,11 @@ def _summary(report: Report, handed_in: Submission, output: Path) -> str:
     if not started:
         warnings.append("if your answers are in a notebook, hand in that notebook instead.")
     lines += [terminal.wrap(f"Warning: {warning}") for warning in warnings]
-    lines += ["", terminal.format_progress(report)]
+    lines += [
+        "",
+        terminal.format_progress(report),
+        *terminal.format_blocked(report, find_assignment()),
+    ]
     if left := sum(result.status != "passed" for result in report.exercises):
         unfinished = terminal.counted(left, "exercise")
         lines.append(f"{unfinished} still to pass. You can hand the file in as it is.")

@@ -124,8 +124,9 @@ def _draw(report: Report, work: Submission, focus: str, selection: list[str] | N
             also_failing.append(result.id)
     if also_failing:
         lines.append(terminal.wrap(f"Also failing: {', '.join(also_failing)}"))
+    lines += ["", terminal.format_progress(report)]
     terminal.clear()
-    terminal.show("\n".join([*lines, "", terminal.format_progress(report)]).lstrip())
+    terminal.show("\n".join(lines + terminal.format_blocked(report, find_assignment())).lstrip())
     ids = [each.id for each in report.exercises]
     terminal.show_warnings(warnings_about(work, ids, find_assignment().packages))
     workbook.show_new_chapters(work, selection)

@@ -136,6 +136,9 @@ def test_the_book_is_relative_to_the_file(settled, tmp_path):
         ("[exercises]\nrope = 1\n[prices.softmax]\nsyntax = 1", "for no exercise of hw"),
         ("[extensions]\nada = 2030-01-01", "no due date"),
         ("due = 2030-02-01\n[extensions]\nada = 2030-01-01", "ends before"),
+        ("[days_late]\nada = -1", "whole number"),
+        ("[days_late]\nada = true", "whole number"),
+        ("[days_late]\nada.l = 1", "needs quotes"),
         ("[extensions]\nada.l = 2030-01-01", "needs quotes"),
     ],
 )

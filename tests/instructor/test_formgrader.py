@@ -96,6 +96,7 @@ def python_without_our_package(folder):
 
 def test_a_mark_and_a_comment_made_in_the_browser_reach_the_export(folder, tmp_path, server, page):
     write_answers(tmp_path / "class/s1", UNBIASED)
+    (tmp_path / "class/s1/more.ipynb").write_text("{")  # a doubt about the whole
     (tmp_path / "roster.csv").write_text(f"id,name\ns1,{NAME}\n", "utf-8")
     command = (tmp_path / "class", folder, "--roster", tmp_path / "roster.csv")
     grade_class(*command)
@@ -125,6 +126,12 @@ def test_a_mark_and_a_comment_made_in_the_browser_reach_the_export(folder, tmp_p
     grade_class(*command)
     assert grades(folder)["s1"]["score"] == "17.5"
     assert "Divide by n." in feedback(folder, "s1")
+
+    assert "more.ipynb" in grades(folder)["s1"]["note"]
+    with page.expect_response(lambda response: response.url.endswith("/flag")):
+        page.keyboard.press("Control+Shift+F")
+    grade_class(*command)
+    assert not grades(folder)["s1"]["needs_review"]
 
 
 def test_a_written_answer_is_shown_as_text_and_marked(folder, tmp_path, server, page):

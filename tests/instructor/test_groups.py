@@ -1,5 +1,6 @@
 """Mark once for many."""
 
+import re
 import shutil
 
 import pytest
@@ -75,7 +76,19 @@ def test_only_answers_that_behave_alike_share_a_group(folder):
     assert groups.pop("known") is None and groups.pop("reworded") == groups["first"]
     assert len(set(groups.values()) - {None}) == len(groups)
     assert f"{groups['first']} : 2 students. Not marked." in words(class_page(folder))
-    assert "2 answers to review fall into 1 group" in grade_class(None, folder)
+    assert "Mark once for many 6 groups" in words(class_page(folder))
+    assert "7 answers to review fall into 6 groups" in grade_class(None, folder)
+    give(folder, f"[{groups['nearly']}]\nmark = 5")
+    assert "6 answers to review fall into 5 of the 6 groups" in grade_class(None, folder)
+
+
+def test_the_feedback_tells_of_the_limit_and_that_a_person_has_yet_to_look(folder):
+    page = words(feedback(folder, "first"))
+    steps = page.partition("How 10 comes to 4:")[2].partition("Your answer")[0]
+    assert sum(map(float, re.findall(r"−([\d.]+)", steps))) == 6 and "the limit of 4" in steps
+    assert "A person has yet to look at this answer" in page
+    page = words(feedback(folder, "known"))
+    assert "−2 The variance" in page and "comes to" not in page and "A person" not in page
 
 
 def test_a_mark_reaches_all_and_later_arrivals_and_can_be_withdrawn(folder, tmp_path, graded):

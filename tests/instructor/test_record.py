@@ -200,12 +200,15 @@ def test_code_that_never_ran_goes_to_a_person_until_it_is_marked(folder, downloa
     for id in "ab":
         assert rows[id]["note"] in shown and rows[id]["note"] in html.unescape(page)
     with gradebook(folder) as book:
-        flags = [book.find_submission("workbook", id).needs_manual_grade for id in "abc"]
-    assert flags == [True, True, False]
+        flags = [book.find_submission_notebook("workbook", "workbook", id) for id in "abc"]
+        assert [each.needs_manual_grade for each in flags] == [True, False, False]
+        assert [each.flagged for each in flags] == [False, True, False]
 
-    mark_by_hand(folder, "a", "layer_norm", 9, "Fine")
-    grade_class(None, folder)
+    for id in "ab":
+        mark_by_hand(folder, id, "layer_norm", 9, "Fine")
+    assert "Ctrl+Shift+F" in grade_class(None, folder)
     assert [row["needs_review"] for row in grades(folder).values()] == ["", "yes", ""]
+    assert "more.ipynb" in grades(folder)["b"]["note"]  # which no mark on an exercise settles
 
 
 def blackboard(title, day, answers):

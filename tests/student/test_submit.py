@@ -42,9 +42,18 @@ def test_submit_says_what_blocks_an_answer_and_that_unfinished_work_can_be_hande
     student.file("sinusoidal_encoding").write_text("def sinusoidal_encoding(*_, **__): 1 / 0")
     output = student.run("submit")[1]
     assert "(fix sinusoidal_encoding first)" in output
+    in_class = "In class, sinusoidal_positions may earn more: there the solution stands in for"
+    assert in_class in output and in_class in student.run("grade")[1]
     assert "1 exercise still to pass. You can hand the file in as it is." in output
     student.solve("sinusoidal_encoding")
-    assert "still to pass" not in student.run("submit")[1]
+    output = student.run("submit")[1]
+    assert "still to pass" not in output and "In class" not in output
+
+
+def test_self_study_is_told_nothing_of_a_class(student):
+    student.solve("sinusoidal_positions")
+    output = student.run("grade", "sinusoidal_positions")[1]
+    assert "Fix sinusoidal_encoding first" in output and "In class" not in output
 
 
 @pytest.mark.parametrize("command", ["grade", "submit"])

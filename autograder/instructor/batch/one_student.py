@@ -31,6 +31,8 @@ class Task:
     shown_again: Attempt | None = None  # an earlier one, which their last download held
     extension: str | None = None  # ISO 8601
     fault: str = ""  # why another attempt, which may be the best, has no verdict
+    days_late: int | None = None
+    lacks_days: str = ""
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,8 @@ class StudentJob:
             raise WorkbookError(f"{attempt.fault} Give its download again.")
         result.submitted_at, result.late = attempt.time, attempt.late
         result.extension, result.points = task.extension, released.points
+        result.days_late, result.lacks_days = task.days_late, task.lacks_days
+        result.doubts = [why for id, why in task.doubts if not id]
         result.status, result.reason, is_new = "unreadable", attempt.problem, task.force
         if attempt.work:
             work, stored = attempt.read(released), not task.force and self.verdicts.stored(attempt)
@@ -79,9 +83,9 @@ class StudentJob:
             handed_in = {*work.answers, *work.problems}
             missing = ", ".join(id for id in released.selection if id not in handed_in)
             result.reason = missing and f"No answer was found for {missing}."
-            whole = [*result.report.review, *(why for id, why in task.doubts if not id)]
-            result.of_the_whole = whole + self._doubt_on_return(task, result.report)
-            result.review = _review(result.report, task.doubts, result.of_the_whole)
+            whole = [*result.report.review, *self._doubt_on_return(task, result.report)]
+            result.doubts = list(dict.fromkeys(result.doubts + whole))
+            result.review = _review(result.report, task.doubts)
             result.prose = work.prose
             for id in released.questions:
                 reasons = work.written[id].doubts if id in work.written else []
@@ -162,15 +166,10 @@ def _is_same_work(result: Result, earlier: Result) -> bool:
     return facts(result) == facts(earlier)
 
 
-def _review(
-    report: Report, doubts: list[tuple[str, str]], whole: list[str]
-) -> dict[str, list[str]]:
-    """The gradebook flags exercises, so a doubt about the whole goes to those that lost points."""
-    lost = [each for each in report.exercises if each.status != "passed"]
+def _review(report: Report, doubts: list[tuple[str, str]]) -> dict[str, list[str]]:
     review = {}
     for each in report.exercises:
-        reasons = [*each.review, *(why for id, why in doubts if id == each.id)]
-        if reasons := reasons + whole * (each in (lost or report.exercises[:1])):
+        if reasons := [*each.review, *(why for id, why in doubts if id == each.id)]:
             review[each.id] = list(dict.fromkeys(reasons))
     return review
 

@@ -8,6 +8,7 @@ private/NAME/work/            what was read of each attempt
 private/NAME/cache/           verdicts, of each work and each answer, by a hash of it and the checks
 private/NAME/results/ID.json  what was last entered in the gradebook for each student
 private/NAME/groups.toml      marks for groups of answers, and groups.json: see `groups`
+private/NAME/days_late.toml   for an assignment with no file: see `days_late`
 private/NAME/reported.json    the scores that the last finished run reported
 private/NAME/edited/          edited notebooks from `source/`, which a release has replaced
 """

@@ -20,13 +20,15 @@ from sqlalchemy.exc import DatabaseError
 from sqlalchemy.orm import load_only
 from traitlets.config import Config
 
-from autograder.book import POINTS
 from autograder.errors import WorkbookError
 from autograder.instructor.course_folder.assignment import Released
-from autograder.instructor.course_folder.record import bare
+from autograder.instructor.course_folder.flags import (
+    enter_exercise,
+    enter_question,
+    flag_submission,
+)
 from autograder.instructor.course_folder.results import Result
-from autograder.instructor.course_folder.standing import Mark, Standing, days
-from autograder.submission.syntax import same_code
+from autograder.instructor.course_folder.standing import DAY, Mark, Standing, days
 
 _OVERTAKEN = "The answer, its verdict or its worth has changed since it was marked by hand."
 
@@ -102,31 +104,14 @@ class Ledger:
         result.save(self.released)  # last, so that after a kill the change is still seen as one
 
     def _score(self, notebook: api.SubmittedNotebook, result: Result, earlier: Result) -> None:
-        """A change raises the flag. A new manual mark clears it, as does the formgrader."""
         notebook.assignment.timestamp = parse_utc(result.submitted_at)
         notebook.assignment.extension = self._extension(notebook, result.extension, earlier)
         result.points = self.released.points
-        scores = {id: verdict.score for id, verdict in result.by_exercise.items()}
         for grade in self._grades(notebook):
-            id, manual = self.checks[grade.cell_id], grade.manual_score
-            if id in self.released.terms.questions:
-                _enter_question(id, grade, result, earlier)
-                continue
-            was_manual, score = earlier.by_hand.get(id, manual), scores.get(id, 0.0)
-            is_unmarked = manual is None and was_manual is not None
-            is_moved = grade.auto_score not in (score, _score_of_same_verdict(id, result, earlier))
-            group, was_group = result.marked_group(id), earlier.marked_group(id)
-            if group or was_group:  # a student's own mark wins, so for them this is no news
-                score = group.points(result.points[id]) if group else score
-                is_moved = manual is None and group != was_group
-            is_touched = manual is not None or bool(grade.extra_credit)
-            is_moved |= is_touched and earlier.points.get(id, POINTS) != result.points[id]
-            if is_moved or _differ(id, result, earlier) or is_unmarked:
-                is_open = bool(result.open_reasons(id)) or not scores
-                grade.needs_manual_grade = is_open or is_touched
-            elif manual != was_manual:
-                grade.needs_manual_grade = False
-            grade.auto_score, result.by_hand[id] = score, manual
+            id = self.checks[grade.cell_id]
+            enter = enter_question if id in self.released.terms.questions else enter_exercise
+            enter(id, grade, result, earlier)
+        flag_submission(notebook, result, earlier)
         for comment in notebook.comments if result.groups or earlier.groups else ():
             group = result.groups.get(self.answers[comment.cell_id])
             comment.auto_comment = (group and group.comment) or None
@@ -152,15 +137,17 @@ class Ledger:
     def update_penalties(self) -> None:
         attempts = select(api.SubmittedNotebook).filter_by(notebook_id=self.notebook_id)
         for notebook in self.db.scalars(attempts).all():
-            student, late = notebook.assignment.student_id, _seconds_late(notebook.assignment)
+            student = notebook.assignment.student_id
+            result = Result.load(self.released, student) or Result(student)
+            late = _seconds_late(notebook.assignment, result)
             penalty = self.penalty(student, notebook.score, late) if late else None
             notebook.late_submission_penalty = penalty
         self.db.commit()
 
-    def seconds_late(self, student: str, time: str | None, extension: str | None) -> float:
-        """Of an attempt that has not been entered."""
+    def seconds_late(self, student: str, time: str | None, extension: str | None) -> float | None:
+        """Of an attempt that has not been entered, if it has a time and there is a deadline."""
         if not (time and self.deadline):
-            return 0
+            return None
         earlier = Result.load(self.released, student) or Result(student)
         more = self._extension(self._attempt(student), extension, earlier) or timedelta()
         return max((parse_utc(time) - self.deadline - more).total_seconds(), 0)
@@ -178,7 +165,6 @@ class Ledger:
         result = Result.load(self.released, id) or Result(id)
         name = result.name or " ".join(filter(None, (student.first_name, student.last_name)))
         standing = Standing(id, name, result.status, result.reason, result.late)
-        standing.of_the_whole = result.of_the_whole
         if not (notebook := self._attempt(id)):
             if result.status != "absent" or self.released.folder("submitted", id).exists():
                 standing.status = "not_graded"
@@ -186,11 +172,13 @@ class Ledger:
         if result.status == "absent":  # entered by hand
             standing.status = "graded"
         attempt = notebook.assignment
-        standing.submitted_at, standing.seconds_late = attempt.timestamp, _seconds_late(attempt)
-        if attempt.timestamp and attempt.assignment.duedate:
+        standing.submitted_at, standing.lacks_days = attempt.timestamp, result.lacks_days
+        standing.seconds_late = _seconds_late(attempt, result)
+        if result.days_late is not None or (attempt.timestamp and attempt.assignment.duedate):
             standing.late = standing.seconds_late > 0
         standing.penalty = notebook.late_submission_penalty or 0.0
         standing.is_flagged = bool(notebook.flagged)
+        standing.doubts = result.doubts if notebook.flagged else []
         written = select(api.Comment.cell_id, api.Comment.manual_comment).where(
             api.Comment.notebook_id == notebook.id, api.Comment.cell_id.in_(self.answers)
         )
@@ -257,51 +245,10 @@ class Ledger:
         return step.plugin_class(parent=step)
 
 
-def _enter_question(id: str, grade: api.Grade, result: Result, earlier: Result) -> None:
-    """An answered one has no automatic score, so that in the formgrader only a mark resolves it."""
-    manual, was_manual = grade.manual_score, earlier.by_hand.get(id, grade.manual_score)
-    now, then = (
-        (
-            each.prose.get(id, "").split(),
-            bool(each.review.get(id)),
-            each.points.get(id),
-            not each.report,
-        )
-        for each in (result, earlier)
-    )
-    if manual is None and (id in result.prose or now != then or was_manual is not None):
-        grade.needs_manual_grade = id in result.prose or id in result.review or not result.report
-    elif now != then or manual != was_manual:
-        grade.needs_manual_grade = now != then
-    grade.auto_score, result.by_hand[id] = None if id in result.prose else 0.0, manual
-
-
-def _differ(id: str, result: Result, earlier: Result) -> bool:
-    """Whether there is something new to look at in this exercise, whatever its score."""
-    answers = (bare(id, each.answers.get(id, "")) for each in (result, earlier))
-    is_new = result.review.get(id) != earlier.review.get(id)
-    now, then = _faults(id, result), _faults(id, earlier)
-    is_new |= bool(now and then) and now != then  # as after a change to a helper file
-    return is_new or bool(result.report) != bool(earlier.report) or not same_code(*answers)
-
-
-def _faults(id: str, result: Result) -> list[str]:
-    """The id of the answer's group, or else those of its known mistakes."""
-    if group := result.groups.get(id):
-        return [group.id]
-    verdict = result.by_exercise.get(id)
-    return sorted(each.id for each in verdict.mistakes) if verdict else []
-
-
-def _score_of_same_verdict(id: str, result: Result, earlier: Result) -> float:
-    """The earlier score, if only prices or points can have moved it. Or else one that none is."""
-    now, then = result.by_exercise.get(id), earlier.by_exercise.get(id)
-    is_same = now and then and (result.key, now.checks) == (earlier.key, then.checks)
-    return then.score if then and is_same else -1
-
-
-def _seconds_late(attempt: api.SubmittedAssignment) -> float:
-    """nbgrader's own figure, which fails on an extension with no due date."""
+def _seconds_late(attempt: api.SubmittedAssignment, result: Result) -> float:
+    """The instructor's figure, or else nbgrader's, which fails on an extension with no due date."""
+    if result.days_late is not None:
+        return result.days_late * DAY
     return attempt.total_seconds_late if attempt.assignment.duedate else 0
 
 

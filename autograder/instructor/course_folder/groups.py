@@ -78,10 +78,13 @@ class Groups:
         """For the summary of a run."""
         flagged = {(each.id, id) for each in students for id in each.review}
         unmarked = (m for id, m in self._members.items() if "mark" not in self._given.get(id, {}))
-        if sizes := [size for each in unmarked if (size := len(each & flagged)) > 1]:
+        sizes = [size for each in unmarked if (size := len(each & flagged))]
+        if sum(sizes) > len(sizes):
+            some = f"{len(sizes)} of the " * (len(sizes) < len(self._members))
             yield (
-                f"{sum(sizes)} answers to review fall into {counted(len(sizes), 'group')} by how "
-                "they behave. The class page says how to mark a group at once."
+                f"{sum(sizes)} answers to review fall into {some}"
+                f"{counted(len(self._members), 'group')} by how they behave. The class page says "
+                "how to mark a group at once."
             )
         if idle := [id for id, given in self._given.items() if given and id not in self._members]:
             yield (

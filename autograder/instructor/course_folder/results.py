@@ -38,13 +38,16 @@ class Result:
     key: str = ""  # the verdict's: a hash of the work and the checks
     answers: dict[str, str] = field(default_factory=dict)  # by exercise id, as are those below
     review: dict[str, list[str]] = field(default_factory=dict)  # why a person should look
-    of_the_whole: list[str] = field(default_factory=list)  # those reasons that are no exercise's
+    doubts: list[str] = field(default_factory=list)  # such reasons about the whole submission
     by_hand: dict[str, float | None] = field(default_factory=dict)  # manual marks, as they stood
     points: dict[str, float] = field(default_factory=dict)  # what those were out of
     extension: str | None = None  # ISO 8601; the assignment's own, and not the gradebook's
+    days_late: int | None = None  # as the instructor gave them, in place of any time
+    lacks_days: str = ""  # if it is late by no one knows how much: what to do about that
     report: Report | None = None  # at the assignment's prices, and in its points
     prose: dict[str, str] = field(default_factory=dict)  # the written answers, by question id
     groups: dict[str, Membership] = field(default_factory=dict, compare=False)  # set after the job
+    is_our_flag: bool = field(default=False, compare=False)  # on the submission, and no person's
 
     @classmethod
     def load(cls, released: Released, id: str) -> "Result | None":

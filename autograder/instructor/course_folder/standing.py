@@ -6,6 +6,8 @@ from datetime import datetime
 
 from autograder.instructor.course_folder.results import Status
 
+DAY = 86_400  # seconds
+
 
 @dataclass(frozen=True, slots=True)
 class Mark:
@@ -32,8 +34,9 @@ class Standing:
     penalty: float = 0.0
     review: dict[str, list[str]] = field(default_factory=dict)  # why, by flagged exercise
     marks: dict[str, Mark] = field(default_factory=dict)  # by exercise id; empty with no attempt
-    of_the_whole: list[str] = field(default_factory=list)  # the reasons that are no exercise's
-    is_flagged: bool = False  # with the formgrader's own flag
+    is_flagged: bool = False  # as a whole, with the formgrader's own flag
+    doubts: list[str] = field(default_factory=list)  # why, unless a person set that flag
+    lacks_days: str = ""  # why its late penalty is yet to be taken
     waiting: list[str] = field(default_factory=list)  # answered questions that have no mark yet
 
     @property
@@ -50,7 +53,7 @@ class Standing:
 
     @property
     def needs_review(self) -> bool:
-        return bool(self.review) or self.is_flagged
+        return bool(self.review or self.is_flagged or self.lacks_days)
 
     @property
     def needs_a_person(self) -> bool:
@@ -67,11 +70,10 @@ class Standing:
         for id, reasons in self.review.items():
             for reason in reasons:
                 exercises.setdefault(reason, []).append(id)
-        whole = [reason for reason in self.of_the_whole if exercises.pop(reason, None)]
         reasons = [f"{', '.join(ids)}: {reason}" for reason, ids in exercises.items()]
-        flag = "It is flagged in the formgrader." * self.is_flagged
+        whole = self.doubts or ["It is flagged in the formgrader."] * self.is_flagged
         waits = f"Not marked yet, so counted as 0: {', '.join(self.waiting)}." * bool(self.waiting)
-        return " ".join(filter(None, [flag, self.reason, *whole, *reasons, waits]))
+        return " ".join(filter(None, [self.reason, self.lacks_days, *whole, *reasons, waits]))
 
     @property
     def lateness(self) -> str:
@@ -84,4 +86,4 @@ class Standing:
 
 def days(seconds: float) -> int:
     """Any part of a day counts as one."""
-    return math.ceil(seconds / 86_400)
+    return math.ceil(seconds / DAY)

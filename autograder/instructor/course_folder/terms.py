@@ -28,6 +28,7 @@ class Terms:
     questions: dict[str, Question] = field(default_factory=dict)
     prices: dict[str, dict[str, float]] = field(default_factory=dict)  # by exercise; out of 10
     extensions: dict[str, datetime] = field(default_factory=dict)  # by student
+    days_late: dict[str, int] = field(default_factory=dict)  # by student
     stated: list[str] = field(default_factory=list)  # the keys that the file has; none with no file
 
     @property

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from autograder.book import POINTS
 from autograder.instructor.course_folder.assignment import Released
 from autograder.instructor.course_folder.results import Result
 from autograder.instructor.course_folder.standing import Standing
+from autograder.instructor.reports.deductions import deductions
 from autograder.report import CheckResult, ExerciseResult
 from autograder.terminal import counted, points, wrap
 
@@ -41,31 +41,9 @@ def failures(verdict: ExerciseResult) -> Iterator[str]:
 
 def addition(verdict: ExerciseResult) -> str:
     """From the full points to the checks' mark."""
-    scale = verdict.max_score / POINTS
-    steps: list[tuple[float, str]] = []  # each a cost, and what it is for
-    shares = verdict.workings.shares if verdict.workings else {}
-    names = {each.clause: each.name for each in reversed(verdict.failures)}
-
-    def down_to(score: float, why: str) -> None:
-        if cost := round(verdict.max_score - sum(cost for cost, _ in steps) - score, 2):
-            steps.append((cost, why))
-
-    if "off_limits" in names:
-        down_to(0, "It uses what is off limits.")
-    elif shares:
-        steps += [(share * scale, f"[{each}] {names[each]}") for each, share in shares.items()]
-        down_to(verdict.left * scale, f"rounded down to a step of {points(scale / 2)}")
-    steps += [(each.cost, f"{each.id}: {each.message}") for each in verdict.mistakes]
-    if verdict.score == 0 and sum(cost for cost, _ in steps) > verdict.max_score:
-        down_to(0, "No mark is below 0.")
-    if verdict.limit < POINTS and verdict.workings:
-        down_to(
-            verdict.score, f"the limit of {points(verdict.score)} for {_limited(verdict.limit)}"
-        )
-    down_to(verdict.score, "not started" if verdict.status == "not_started" else "what else fails")
     lines = ["How the checks' mark adds up. A failure that is not listed costs nothing more:"]
     lines += [_line(points(verdict.max_score), "in full")]
-    lines += [_line(f"{'+' if c < 0 else '−'}{points(abs(c))}", why) for c, why in steps]
+    lines += [_line(each.signed, each.why) for each in deductions(verdict)]
     return "\n".join([*lines, _line(f"= {points(verdict.score)}", "")])
 
 
@@ -99,12 +77,6 @@ def recorded(released: Released, student: Standing, result: Result, id: str) -> 
         late = counted(student.days_late, "day")
         total += f": {points(student.raw_score)}, less {points(student.penalty)} for {late} late"
     return "\n".join(["In the gradebook:", *lines, *map(wrap, [*notes, f"{total}."])])
-
-
-def _limited(limit: float) -> str:
-    if limit < POINTS / 4:
-        return "an answer that does no work, or none on fresh inputs"
-    return "an answer that is unfinished, or wrong on ordinary inputs in no known way"
 
 
 def _title(check: CheckResult) -> str:

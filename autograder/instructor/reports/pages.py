@@ -15,10 +15,11 @@ from autograder.instructor.course_folder.assignment import Released
 from autograder.instructor.course_folder.files import write_file
 from autograder.instructor.course_folder.results import Result
 from autograder.instructor.course_folder.standing import Standing
+from autograder.instructor.reports.deductions import deductions
 from autograder.instructor.reports.tallies import state_of
 from autograder.instructor.templates import render
 from autograder.report import ExerciseResult
-from autograder.terminal import Wrap, counted, format_exercise, is_missing, wrap
+from autograder.terminal import Wrap, counted, format_exercise, is_missing, points, wrap
 
 _FORMATTER = HtmlFormatter(linenos="inline")
 _LONGEST_COLOURED = 20_000  # characters; colouring a megabyte would take seconds
@@ -33,7 +34,7 @@ class Line(NamedTuple):
 
     @property
     def is_code(self) -> bool:
-        return bool(self.label) and not self.label.startswith("−")
+        return bool(self.label) and not self.label.startswith(("−", "+"))
 
 
 def feedback_text(result: ExerciseResult, wrap: Wrap = wrap) -> str:
@@ -46,7 +47,24 @@ def feedback_text(result: ExerciseResult, wrap: Wrap = wrap) -> str:
         notes.append("`make grade` does not run the instructor's hidden checks or fresh inputs.")
     if result.replaced:
         notes.append("An earlier mistake counts only once, so `make grade` may show less.")
-    return "\n".join([format_exercise(result, wrap), *(wrap(note, 2) for note in notes)])
+    elif result.blocked_by:  # too late to fix that first, so say what this answer lost
+        earlier, result = ", ".join(result.blocked_by), replace(result, blocked_by=[])
+        notes.append(f"It ran with your own {earlier}, since it earned no more with the solution.")
+    lines = [format_exercise(result, wrap), *_addition(result, wrap)]
+    return "\n".join([*lines, *(wrap(note, 2) for note in notes)])
+
+
+def _addition(result: ExerciseResult, wrap: Wrap) -> list[str]:
+    """Where the costs of the named mistakes do not come to the mark by themselves."""
+    costs = sum(each.cost for each in result.mistakes)
+    has_run = result.status == "failed" and result.failures[0].clause != "found"
+    if not (has_run and round(result.max_score - costs - result.score, 2)):
+        return []
+    lines = [f"  How {points(result.max_score)} comes to {points(result.score)}:"]
+    for each in deductions(result, is_brief=True):
+        cost = f"    {each.signed}  ".ljust(10)
+        lines.append(cost + wrap(each.why, len(cost)).lstrip())
+    return lines
 
 
 def findings(result: ExerciseResult, *, verdict_only: bool = False) -> list[Line]:
@@ -66,7 +84,7 @@ def write_feedback(released: Released, student: Standing) -> None:
     result = Result.load(released, student.id) or Result(student.id)
     discussed = {id for id, mark in student.marks.items() if mark.by_a_person or mark.comment}
     discussed |= {id for id, each in result.by_exercise.items() if each.failures or each.replaced}
-    discussed |= result.prose.keys()
+    discussed |= result.prose.keys() | (student.review.keys() & result.by_exercise.keys())
     page = render(
         "feedback.html.j2",
         released=released,

@@ -4,6 +4,7 @@ from typing import Any
 
 from autograder.book import generated
 from autograder.instructor.course_folder.assignment import Released, digest
+from autograder.instructor.course_folder.days_late import days_given
 from autograder.instructor.course_folder.files import read_json, write_json
 from autograder.instructor.course_folder.gradebook import Ledger
 from autograder.instructor.course_folder.groups import marks_path
@@ -30,6 +31,7 @@ def write(
     times = {each.id: [attempt.time or "" for attempt in each.attempts] for each in people}
     latest = {id: max(each) for id, each in times.items() if each and id not in waiting}
     reported = {"scores": now, "latest": latest, "not_graded": sorted(waiting)}
+    reported["lacking_days"] = [each.id for each in students if each.lacks_days]
     write_json(released.home / _FILE, reported | {"basis": _basis(released)})
 
 
@@ -37,6 +39,7 @@ def _basis(released: Released) -> str:
     """A hash of all that the instructor sets, and that a mark hangs on."""
     terms, groups = released.terms.to_dict(), marks_path(released)
     rules = [terms[key] for key in ("due", "late_penalty", "attempt", "extensions")]
+    rules += days_given(released).items()
     costs = [generated.stored_prices(each) for each in released.exercises]
     given = read_text(groups) if groups.is_file() else ""
     return digest([released.checks_hash(), released.assignment.to_text(), rules, costs, given])
@@ -55,6 +58,11 @@ def latest_considered(released: Released) -> dict[str, str]:
 
 def not_graded(released: Released) -> list[str]:
     return _read(released).get("not_graded", [])
+
+
+def lacking_days(released: Released) -> list[str]:
+    """Those whose late penalty is yet to be taken."""
+    return _read(released).get("lacking_days", [])
 
 
 def _read(released: Released) -> dict[str, Any]:

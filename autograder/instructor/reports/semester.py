@@ -26,6 +26,8 @@ def write_semester(ledger: Ledger) -> None:
     waiting = {name: _not_graded(layout, name) for name, _ in order}
     stale = [name for name in layout.released() if _is_out_of_date(layout, name)]
     unsettled |= {(name, id) for name in stale for id in scores[name]}
+    for name in layout.released():
+        unsettled |= {(name, id) for id in reported.lacking_days(Released(layout, name, [], ""))}
 
     def cell(id: str, name: str) -> float | str | None:
         if id in waiting[name]:

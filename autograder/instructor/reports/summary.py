@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.instructor.course_folder.assignment import Released
+from autograder.instructor.course_folder.days_late import place_for_days
 from autograder.instructor.course_folder.record import Attempt
 from autograder.instructor.course_folder.standing import Standing
 from autograder.instructor.intake.model import Fate
@@ -78,13 +79,18 @@ def news(update: Update) -> Iterator[str]:
     yield headcount(students)
     yield from _moves(update)
     flagged = sorted((s for s in students if s.needs_a_person), key=lambda s: s.has_mark)
-    if review := sum(each.needs_review for each in students):
+    if review := sum(bool(each.review or each.is_flagged) for each in students):
         yield f"{counted(review, 'submission')} to review in the formgrader."
     for each in flagged[:_LISTED]:
         state = "needs review" if each.status == "graded" else each.status.replace("_", " ")
         yield f"✗ {each.label}, {state}. {each.note}"
     if len(flagged) > _LISTED:
         yield f"The class page lists {len(flagged) - _LISTED} more like these."
+    if any(each.doubts for each in students):
+        yield (
+            "No mark clears a doubt about a whole submission. When you have settled one, open it "
+            "in the formgrader and press Ctrl+Shift+F."
+        )
     yield from _cautions(update)
     yield from update.notes
 
@@ -123,12 +129,13 @@ def _cautions(update: Update) -> Iterator[str]:
         yield f"Perhaps under another id in another assignment: {listed(pairs)}."
     if lost := [each.path for each in update.skipped if each.matters]:
         yield f"Not used, though a mark may hang on it: {listed(lost)}. See the list of files."
-    undated = sum(
-        s.has_mark and not s.submitted_at and s.late is not False for s in update.students
-    )
+    undated = sum(s.has_mark and not s.submitted_at and s.late is None for s in update.students)
     if update.released.terms.late_penalty and undated:
         work = counted(undated, "submission")
-        yield f"The site gives no time for {work}, so the late penalty cannot apply there."
+        yield (
+            f"The site gives no time for {work}, so no late penalty applies there. For any that "
+            f"is late, put its days under [days_late] in {place_for_days(update.released)}."
+        )
 
 
 def _change(student: Standing, before: dict[str, float]) -> str:

@@ -50,6 +50,11 @@ def write_uploads(
                 f"Do not upload {path.name} yet: it is short for {counted(len(short), 'student')}, "
                 "whose written answers have no mark. Mark those, and run grade-class again."
             )
+        if late := sorted({each.label for each in marked.values() if each.lacks_days}):
+            notes.append(
+                f"Do not upload {path.name} yet: it has no late penalty for {', '.join(late)}. "
+                "Give their days under [days_late], and run grade-class again."
+            )
         if left_out := sorted(standings.keys() - {each.id for each in marked.values()}):
             who = ", ".join(standings[id].label for id in left_out)
             notes.append(

@@ -145,12 +145,12 @@ def test_collect_records_every_attempt_and_the_table_shows_the_one_that_counts(c
     assert "added to the record" not in campus.press("collect")
     assert "An earlier attempt counts" in campus.press("autograde", "s1")
     [row] = campus.api.get_submissions("workbook")
-    assert (row["autograded"], row["score"], row["needs_manual_grade"]) == (True, 20, True)
+    assert (row["autograded"], row["score"], row["needs_manual_grade"]) == (True, 20, False)
 
-    with gradebook(folder) as book:  # as Resolve does
-        book.find_grade(
-            "causal_mask_check", "workbook", "workbook", "s1"
-        ).needs_manual_grade = False
+    with gradebook(folder) as book:
+        notebook = book.find_submission_notebook("workbook", "workbook", "s1")
+        assert notebook.flagged
+        notebook.flagged = False  # as Ctrl+Shift+F does
         book.db.commit()
     assert "needs review" not in campus.press("autograde", "s1")
 

@@ -4,7 +4,10 @@ import re
 import pytest
 
 from autograder import grade
+from autograder.instructor.reports.pages import findings
 from autograder.instructor.templates.comments import markdown
+from autograder.pricing import scaled
+from autograder.report import CheckResult, ExerciseResult, Mistake
 from tests.instructor.classroom import (
     HALF,
     RIGHT,
@@ -89,6 +92,21 @@ def test_feedback_names_a_file_that_could_not_be_read(folder, tmp_path):
     assert re.search(r"more\.ipynb .* Any answers in it do not", words(feedback(folder, "s1")))
 
 
+@pytest.mark.parametrize("left", [10, 8.5, 1])
+@pytest.mark.parametrize("limit", [10, 4, 1.5])
+@pytest.mark.parametrize("earlier", [{}, {"blocked_by": ["a"]}, {"replaced": ["a"]}])
+def test_the_findings_add_up_to_the_mark_except_in_an_exam(left, limit, earlier):
+    checks, mistakes = [CheckResult("Sums to 1", "failed")], [Mistake("id", "Wrong axis.", 2)]
+    verdict = ExerciseResult("x", "failed", checks=checks, mistakes=mistakes, **earlier)
+    verdict.left, verdict.limit = left, limit
+    verdict.add_up()
+    lines = findings(verdict := scaled(verdict, 15))
+    start = next((at for at, line in enumerate(lines) if "comes to" in line.text), 0)
+    steps = [float(line.label.replace("−", "-")) for line in lines[start:] if line.label]
+    assert 15 + sum(steps) == verdict.score
+    assert not any(line.label for line in findings(verdict, verdict_only=True))
+
+
 def test_a_students_text_stays_text(folder, tmp_path):
     tag = "<script>alert(1)</script>"
     write_answers(tmp_path / "class/s1", {"causal_mask": f"raise ValueError({tag!r})"})
@@ -117,6 +135,8 @@ def test_feedback_says_when_a_hidden_check_cost_points_but_not_what_it_was(folde
     assert scores(folder)["s1"] < grade(work, SELECTION).score == 20
     page = words(feedback(folder, "s1"))
     assert "does not run the instructor's hidden checks" in page
+    mark = scores(folder)["s1"] - 10
+    assert f"How 10 comes to {mark:g}: −{10 - mark:g} the checks that fail" in page
     assert "777" not in page and "unusual" not in page
 
 
