@@ -40,9 +40,10 @@ class Lateness:
             return ""
         extension = self.extensions.get(person.id)
         since = f"past their extension, {extension}" if extension else "late"
+        key = json.dumps(person.id, ensure_ascii=False)
         return (
             f"{attempt.site} says that it is {person.lateness or 'late'}, but the download has no "
-            f"time, so no penalty is taken yet. Add the line {json.dumps(person.id, ensure_ascii=False)} = DAYS "
+            f"time, so no penalty is taken yet. Add the line {key} = DAYS "
             f"under [days_late] in {place_for_days(self._released)}. DAYS is the whole days "
             f"{since}; 0 if you waive the penalty, or have taken it another way."
         )

@@ -1,9 +1,10 @@
 """Adds what has been handed in to the record: all of it, or after a refusal none."""
 
 import shutil
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from copy import deepcopy
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -11,17 +12,27 @@ from autograder.errors import WorkbookError
 from autograder.instructor.batch.jobs import Jobs
 from autograder.instructor.course_folder.assignment import Released
 from autograder.instructor.course_folder.gradebook import Ledger
-from autograder.instructor.course_folder.record import MOODLE, NBGRADER, Attempt, Record, write_slip
+from autograder.instructor.course_folder.record import (
+    CANVAS,
+    MOODLE,
+    NBGRADER,
+    SCHOOL,
+    Attempt,
+    Record,
+    write_slip,
+)
 from autograder.instructor.intake.claims import Known
 from autograder.instructor.intake.classmates import strangers
 from autograder.instructor.intake.enrolment import Enrolment, Person
 from autograder.instructor.intake.from_download import take_in
 from autograder.instructor.intake.from_nbgrader import collected
 from autograder.instructor.intake.model import Fate, Intake
-from autograder.instructor.intake.people import Enrolled, identify
+from autograder.instructor.intake.people import identify, on_record
 from autograder.instructor.intake.recording import Arrival, Reading, read_all
 from autograder.instructor.intake.returning import note_returns
-from autograder.instructor.intake.roster import id_key, read_table, spellings
+from autograder.instructor.intake.roster import id_key, is_a_name, read_table, spellings, table_of
+from autograder.instructor.intake.splits import Split, likely_splits
+from autograder.instructor.intake.student_ids import Enrolled, unpin_set_aside
 from autograder.instructor.intake.wrong_download import Sibling, refuse_if_anothers, refuse_if_wrong
 
 
@@ -36,8 +47,10 @@ class Request:
     refusal: str = ""  # why no answer may run here; whoever needs a new verdict gets no mark
 
     def is_for(self, person: Person) -> bool:
-        inboxes = (each.id for each in person.attempts if each.site == NBGRADER)
-        return self.only is None or any(id in self.only for id in (person.id, *inboxes))
+        """By their id, or by a folder's name. A bare number may be someone else's id."""
+        folders = (each for each in person.attempts if each.kind == SCHOOL)
+        names = (each.id for each in folders if each.site == NBGRADER or not each.id.isdecimal())
+        return self.only is None or any(id in self.only for id in (person.id, *names))
 
 
 @dataclass(frozen=True)
@@ -47,18 +60,21 @@ class Received:
     arrivals: list[Arrival]  # all that was found, in `submitted/` and in the download
     skipped: list[Fate]
     strangers: set[str]  # in the gradebook only under another assignment's numbers
+    unused_ids: set[str]  # that were given once, and are now no one's in the course
+    splits: list[Split]
 
 
 def receive(request: Request, ledger: Ledger, jobs: Jobs) -> Received:
     released = ledger.released
     record = Record.load(released)
+    unpin_set_aside(record)
     if request.roster:
         table = read_table(request.roster)
         record.rosters[table.kind] = [table.header, *table.rows]
     others = [Released.load(released.layout, name) for name in released.layout.released()]
     others = [other for other in others if other.name != released.name]
     records = {other.name: Record.load(other) for other in others}
-    enrolled = _enrolled(ledger, records.values())
+    enrolled = _enrolled(ledger, records)
     with _scratch(released) as scratch:
         reading = Reading(released, scratch, [_sibling(other, ledger) for other in others])
 
@@ -103,7 +119,15 @@ def receive(request: Request, ledger: Ledger, jobs: Jobs) -> Received:
         write_slip(released, number, (request.download or Path()).absolute())
     record.save(released)
     unknown = set(strangers(record, records.values())) - {each.id for each in people}
-    return Received(record, people, arrivals, skipped, unknown)
+    everyone = [*people, *enrolled.people]
+    unused = _given_up(record, records.values()) - {each.id for each in everyone}
+    return Received(record, people, arrivals, skipped, unknown, unused, likely_splits(everyone))
+
+
+def _given_up(record: Record, others: Collection[Record]) -> set[str]:
+    exports = (each.rosters[CANVAS] for each in (record, *others) if CANVAS in each.rosters)
+    previews = {id for rows in exports for id in table_of(rows).test_students()}
+    return {*record.moves, *filter(is_a_name, record.unpinned.values()), *previews}
 
 
 @contextmanager
@@ -117,11 +141,14 @@ def _scratch(released: Released) -> Iterator[Path]:
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def _enrolled(ledger: Ledger, others: Collection[Record]) -> Enrolled:
+def _enrolled(ledger: Ledger, others: Mapping[str, Record]) -> Enrolled:
     numbers = {
-        id for each in others for key, id in each.students.items() if key == f"{MOODLE}:{id}"
+        id
+        for each in others.values()
+        for key, id in each.students.items()
+        if key == f"{MOODLE}:{id}"
     }
-    people = [person for each in others for person in identify(each, Enrolled({}))]
+    people = [person for name, each in others.items() for person in on_record(name, each)]
     return Enrolled(ledger.names(), numbers, people)
 
 
@@ -138,9 +165,13 @@ def _sibling(other: Released, ledger: Ledger) -> Sibling:
 
 
 def _known(released: Released, record: Record, enrolled: Enrolled) -> Known:
-    listed = Enrolment(record).people
+    listed = [*Enrolment(record).people, *enrolled.people]
     ids = {*enrolled.names, *(attempt.id for attempt in record.attempts)}
-    ids |= {id for each in listed for id in (*each.site_ids.values(), *each.school_ids.values())}
+    for each in listed:  # Moodle's numbers hold for one assignment
+        numbers = (
+            id for site, id in each.site_ids.items() if site != MOODLE or not each.assignment
+        )
+        ids |= {*numbers, *each.school_ids.values()}
     names = {each.name for each in listed} | {each.name for each in record.attempts}
     return Known(
         released.book,
@@ -164,7 +195,7 @@ def _require_groups(found: list[Arrival], record: Record) -> None:
 def _chosen(
     found: list[Arrival], request: Request, record: Record, enrolled: Enrolled
 ) -> list[Arrival]:
-    people = identify(replace(record, students=dict(record.students)), enrolled)
+    people = identify(deepcopy(record), enrolled)
     theirs = {_account(a) for each in people if request.is_for(each) for a in each.attempts}
     if not (chosen := [each for each in found if _account(each.attempt) in theirs and each.paths]):
         raise _nothing_from(request, str(request.download))

@@ -21,6 +21,7 @@ from autograder.instructor.course_folder.days_late import days_given, start_days
 from autograder.instructor.course_folder.gradebook import Ledger
 from autograder.instructor.course_folder.groups import Groups
 from autograder.instructor.course_folder.migration import ready
+from autograder.instructor.course_folder.moving import follow_moves, remove_unused
 from autograder.instructor.course_folder.record import Attempt
 from autograder.instructor.course_folder.results import Result, ids_with_results
 from autograder.instructor.course_folder.verdicts import Verdicts
@@ -50,13 +51,12 @@ def bring_up_to_date(
 ) -> Update:
     """The caller holds the assignment's lock."""
     released = ready(released)
-    ledger, groups, days = (
-        Ledger(gradebook, released, config),
-        Groups(released),
-        days_given(released),
-    )
+    ledger, groups = Ledger(gradebook, released, config), Groups(released)
+    days = days_given(released)  # before anything is changed, since it may be refused
     received = receive(request, ledger, jobs)
-    before = reported.scores(ledger)
+    before, moves = reported.scores(ledger), received.record.moves
+    before = {moves[id]: score for id, score in before.items() if id in moves} | before
+    joined = follow_moves(ledger, received.record, received.unused_ids)
 
     job = StudentJob(Verdicts(released, released.checks_hash(), request.refusal), confined)
     lateness = Lateness(ledger, received.people, days)
@@ -74,6 +74,7 @@ def bring_up_to_date(
         ledger.enter(result)
     groups.save()
     start_days_file(released)
+    remove_unused(ledger, received.unused_ids)  # again, now that set-aside work is withdrawn
     ledger.restore_points()
     ledger.update_penalties()
 
@@ -92,7 +93,7 @@ def bring_up_to_date(
     for _, page in jobs.shown("Feedback", partial(write_feedback, released), marked):
         page.result()
     reported.write(released, students, before, received.people)
-    write_semester(ledger)
+    write_semester(ledger, received.splits)
     by_arrival = [id for id, choice in choices.items() if choice.is_by_arrival]
     unlisted = [p.id for p in received.people if received.record.rosters and not p.is_listed]
     return Update(
@@ -104,9 +105,10 @@ def bring_up_to_date(
         received.skipped,
         by_arrival,
         unlisted,
-        {each.id: each.other_ids for each in received.people if each.other_ids},
+        received.splits,
         uploads,
         [
+            *joined,
             *groups.notes(students),
             *lateness.notes(found, before),
             *overtaken(choices, students),

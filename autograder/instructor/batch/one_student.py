@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 from dataclasses import dataclass, replace
 from operator import attrgetter
 from typing import Any
@@ -60,7 +59,7 @@ class StudentJob:
         result, work = Result(task.id, task.name), Submission(released.book, {})
         if not attempt:
             if earlier.status != "absent":
-                self._clear_away(task.id, "submitted", "autograded", "feedback")
+                copies.clear_away(released, task.id, "submitted", "autograded", "feedback")
             return result, False
         if task.fault:
             raise WorkbookError(task.fault)
@@ -93,7 +92,8 @@ class StudentJob:
                     result.review[id] = reasons
         is_changed = replace(earlier, key=result.key, by_hand={}) != result
         if is_changed or not released.notebook("autograded", task.id).is_file():
-            self._clear_away(task.id, "feedback")  # if the run is cut short, no old page is left
+            # If the run is cut short, no old page is left.
+            copies.clear_away(released, task.id, "feedback")
             self._file_notebooks(attempt, work, result)
         result.stamp(released, "autograded")
         return result, is_new or (is_changed and not _is_same_work(result, earlier))
@@ -141,7 +141,7 @@ class StudentJob:
         ]
         inbox = released.folder("submitted", result.id)
         if not result.report:
-            self._clear_away(result.id, "submitted")
+            copies.clear_away(released, result.id, "submitted")
         elif attempt.site != NBGRADER and copies.may_overwrite(inbox):
             copies.unseal(inbox)
             write_file(released.notebook("submitted", result.id), json.dumps(notebook))
@@ -150,14 +150,6 @@ class StudentJob:
         _show_scores(notebook, released, result)
         _show_prose(notebook, released, result)
         write_file(released.notebook("autograded", result.id), json.dumps(notebook))
-
-    def _clear_away(self, student: str, *steps: str) -> None:
-        """Only what we wrote. It is moved first, since half a copy would pass for an attempt."""
-        for step in steps:
-            folder = self.released.folder(step, student)
-            if folder.is_dir() and (step != "submitted" or copies.is_our_copy(folder)):
-                shutil.rmtree(bin := folder.with_name(f".{folder.name}.old"), ignore_errors=True)
-                shutil.rmtree(folder.rename(bin), ignore_errors=True)
 
 
 def _is_same_work(result: Result, earlier: Result) -> bool:

@@ -3,8 +3,10 @@
 A note marks such a folder, with a hash of what we wrote. While that holds, it is no new attempt.
 """
 
+import shutil
 from pathlib import Path
 
+from autograder.instructor.course_folder.assignment import Released
 from autograder.instructor.course_folder.files import write_file
 from autograder.instructor.course_folder.record import hash_of
 
@@ -30,6 +32,15 @@ def unseal(inbox: Path) -> None:
 
 def seal(inbox: Path) -> None:
     write_file(inbox / NOTE, _sealed(inbox))
+
+
+def clear_away(released: Released, student: str, *steps: str) -> None:
+    """Only what we wrote. It is moved first, since half a copy would pass for an attempt."""
+    for step in steps:
+        folder = released.folder(step, student)
+        if folder.is_dir() and (step != "submitted" or is_our_copy(folder)):
+            shutil.rmtree(bin := folder.with_name(f".{folder.name}.old"), ignore_errors=True)
+            shutil.rmtree(folder.rename(bin), ignore_errors=True)
 
 
 def _sealed(inbox: Path) -> str:

@@ -49,6 +49,11 @@ class Attempt:
         return self.site if self.site in NUMBERING_SITES else SCHOOL
 
     @property
+    def key(self) -> str:
+        """Under which the record notes its student."""
+        return f"{self.kind}:{self.id}"
+
+    @property
     def is_empty(self) -> bool:
         """It tells of a student, and holds nothing of theirs."""
         return not (self.work or self.problem or self.fault)
@@ -91,8 +96,10 @@ class Record:
     attempts: list[Attempt] = field(default_factory=list)
     rosters: dict[str, list[list[str]]] = field(default_factory=dict)  # by kind; header first
     pattern: str | None = None  # the last that was given
-    # Gradebook ids by `KIND:ID`. Marks by hand are filed under them, so they stay as first given.
+    # Gradebook ids by `KIND:ID`. Marks by hand are filed under them, so a change is a move.
     students: dict[str, str] = field(default_factory=dict)
+    unpinned: dict[str, str] = field(default_factory=dict)  # the same, from set-aside downloads
+    moves: dict[str, str] = field(default_factory=dict)  # new ids by old, until the marks follow
     # By gradebook id: the earlier work that their last download held, in place of what counts.
     shown_again: dict[str, str] = field(default_factory=dict)
     set_aside: list[Attempt] = field(default_factory=list)  # with their download's slip

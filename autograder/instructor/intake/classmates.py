@@ -1,56 +1,115 @@
 """One student for each person across the course's assignments, whichever site each came from."""
 
+import copy
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
+from itertools import combinations
 
 from autograder.instructor.course_folder.record import MOODLE, NUMBERING_SITES, SCHOOL, Record
-from autograder.instructor.intake.enrolment import Person, alike
-from autograder.instructor.intake.roster import id_key, spellings
+from autograder.instructor.intake.enrolment import Account, Person, alike
+from autograder.instructor.intake.roster import id_key, is_a_name, letters, spellings
 
 
 class Classmates:
-    """The people of the other assignments, as the people of this one may be found among them."""
+    """The course's people, once for each assignment, and the ways to know one of them again."""
 
-    def __init__(self, others: Iterable[Person], people: Sequence[Person]) -> None:
-        self.with_id: dict[tuple[str, str], list[Person]] = defaultdict(list)
-        self.with_name: dict[str, list[Person]] = defaultdict(list)
-        for other in others:
+    def __init__(self, everyone: Iterable[Person]) -> None:
+        self.as_student: dict[str, list[Person]] = defaultdict(list)  # by gradebook id
+        self._with_id: dict[Account, list[Person]] = defaultdict(list)
+        self._with_name: dict[str, list[Person]] = defaultdict(list)
+        self._own: set[Person] = set()
+        self._spelled = Counter[str]()
+        for other in everyone:
+            self.as_student[other.id].append(other)
             for id in set(_lasting_ids(other).values()):
-                self.with_id[id].append(other)
+                self._with_id[id].append(other)
             for spelling in spellings(other.name):
-                self.with_name[spelling].append(other)
-        self.spelled = Counter(each for person in people for each in spellings(person.name))
+                self._with_name[spelling].append(other)
+
+    def seen_from(self, people: Collection[Person]) -> "Classmates":
+        """For looking up one assignment's people."""
+        view = copy.copy(self)
+        view._own = set(people)
+        view._spelled = Counter(each for person in people for each in _spellings(person))
+        return view
 
     def same_as(self, person: Person) -> list[Person]:
-        """By an id, or else by a name that is one person's on both sides."""
-        found = [
+        """In other assignments: by an id, or else by a name that is one person's on both sides."""
+        found = self.by_id(person)
+        students = {each.id for each in found}
+        if any(self.are_listed_apart(*pair) for pair in combinations(students, 2)):
+            return _own_among(found, person)
+        if any(each.name for each in found):
+            return found
+        if any(self._spelled[each] > 1 for each in _spellings(person)):
+            return found
+        named = [each for each in self.namesakes(person) if each not in self._own]
+        return found + (named if len({e.id for e in named}) == 1 else _own_among(named, person))
+
+    def by_id(self, person: Person) -> list[Person]:
+        accounts = {(SCHOOL, id_key(each.id)) for each in person.attempts if each.kind == SCHOOL}
+        return [
             other
-            for kind, id in _lasting_ids(person).values()
-            for other in self.with_id[kind, id]
+            for kind, id in sorted({*_lasting_ids(person).values(), *accounts})
+            for other in self._with_id.get((kind, id), ())
+            if other not in self._own
             if kind != SCHOOL or not person.name or alike([person.name], other.name)
         ]
-        if not found and all(self.spelled[each] == 1 for each in spellings(person.name)):
-            found = self.namesakes(person)
-        students = {each.id for each in found}
-        if own := students.intersection([person.id, person.wanted]):
-            return [each for each in found if each.id == min(own)]
-        return found if len(students) == 1 else []
 
     def namesakes(self, person: Person) -> list[Person]:
         """Not those whom another id of the same sort shows to be someone else."""
-        ids = _lasting_ids(person)
+        ids = _lasting_ids(person) if person.name else {}
         return [
             other
-            for spelling in sorted(spellings(person.name))
-            for other in self.with_name[spelling]
+            for spelling in sorted(_spellings(person))
+            for other in self._with_name.get(spelling, ())
             if all(ids.get(sort, id) == id for sort, id in _lasting_ids(other).items())
         ]
 
+    def are_listed_apart(self, one: str, other: str) -> bool:
+        """Whether some assignment's rosters have a row for each of these students."""
+        lists = ({p.assignment for p in self.as_student[id] if p.is_listed} for id in (one, other))
+        return bool(set.intersection(*lists))
 
-def _lasting_ids(person: Person) -> dict[str, tuple[str, str]]:
+    def id_for(self, person: Person, held: list[str]) -> str:
+        """Of the ids that they hold here and elsewhere, the one that all assignments settle on."""
+        same = self.same_as(person)
+        theirs = [each.id for each in same]
+        ids = [  # less any that has proved to be another student's
+            id for id in held if not same or id in theirs or id == person.inbox or self._is_free(id)
+        ] + theirs
+        if ids and all(map(is_a_name, ids)) and person.is_listed and not person.inbox:
+            return person.wanted
+
+        def rank(id: str) -> tuple[object, ...]:
+            inboxes = id == person.inbox, any(id == each.inbox for each in same)
+            rosters = sum(id == next(iter(p.school_ids.values()), "") for p in (person, *same))
+            return *inboxes, not is_a_name(id), rosters, ids.count(id)
+
+        return max(sorted(ids) if same else ids, key=rank, default="")
+
+    def _is_free(self, id: str) -> bool:
+        return self._own.issuperset(self.as_student[id])
+
+
+def _own_among(found: list[Person], person: Person) -> list[Person]:
+    ids = {each.id for each in found}
+    own = next((id for id in (person.wanted, person.id) if id in ids), None)
+    return [each for each in found if each.id == own]
+
+
+def _spellings(person: Person) -> set[str]:
+    """Where nothing gives a name, a folder's may be one."""
+    folders = {letters(each.id) for each in person.attempts if each.kind == SCHOOL}
+    return spellings(person.name) or folders
+
+
+def _lasting_ids(person: Person) -> dict[str, Account]:
     """Each with its kind, by the heading or site that gave it. Moodle's last one assignment."""
     ids = {heading: (SCHOOL, id) for heading, id in person.school_ids.items()}
-    ids |= {each.site: (SCHOOL, each.id) for each in person.attempts if each.kind == SCHOOL}
+    for each in person.attempts:
+        if each.kind == SCHOOL and not is_a_name(each.id):
+            ids[each.site] = SCHOOL, each.id
     ids |= {site: (site, id) for site, id in person.site_ids.items() if site != MOODLE}
     if person.name:  # which must agree, since the login is a guess
         for email in (id for id in person.school_ids.values() if "@" in id):

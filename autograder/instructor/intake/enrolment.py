@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from autograder.instructor.course_folder.record import MOODLE, SCHOOL, Attempt, Record
+from autograder.instructor.course_folder.record import MOODLE, NBGRADER, SCHOOL, Attempt, Record
 from autograder.instructor.intake.claims import two_readings
 from autograder.instructor.intake.roster import Table, id_key, letters, spellings, table_of
 
@@ -24,7 +24,12 @@ class Person:
     attempts: list[Attempt] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)  # why the work may not be theirs
     lateness: str = ""  # in the words of Moodle's worksheet
-    other_ids: list[str] = field(default_factory=list)  # perhaps theirs, in other assignments
+    assignment: str = ""  # that knows them so, unless it is the one being graded
+
+    @property
+    def inbox(self) -> str:
+        """Their folder under `submitted/`, which nbgrader finds only by their id."""
+        return next((each.id for each in reversed(self.attempts) if each.site == NBGRADER), "")
 
 
 class Enrolment:
@@ -87,11 +92,11 @@ class Enrolment:
         kind, columns, names = table.kind, table.school_ids(), table.names()
         namesakes, earlier = Counter(map(letters, names)), set(self.people)
         rows: dict[str, Person] = {}
-        lateness = table.lateness()
+        lateness, previews = table.lateness(), table.test_students()
         for row, (site_id, name) in enumerate(zip(table.site_ids(), names, strict=True)):
             ids = {heading: cells[row] for heading, cells in columns.items() if cells[row]}
             first = site_id or next(iter(ids.values()), "") * (kind == SCHOOL)
-            if not first or id_key(first) in rows:
+            if not first or id_key(first) in rows or first in previews:
                 continue
             # The same person on another roster.
             found = {p for id in ids.values() for p in self._holders(id)} & earlier
@@ -120,8 +125,8 @@ class Enrolment:
 
 def alike(names: Sequence[str], name: str) -> bool:
     """Whether nothing says that they are two people's: a changed name keeps a part."""
-    return not (names and name) or not _parts(name).isdisjoint(set().union(*map(_parts, names)))
+    return not (names and name) or not parts(name).isdisjoint(set().union(*map(parts, names)))
 
 
-def _parts(name: str) -> set[str]:
+def parts(name: str) -> set[str]:
     return spellings(name) | set(map(letters, re.split(r"[\s,-]", name))) - {""}

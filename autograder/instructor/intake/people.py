@@ -4,11 +4,7 @@ An id means something only with its kind. Two kinds are joined by a roster's row
 by an earlier run, or by a name that is one person's on both sides.
 """
 
-import hashlib
-import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
 
 from autograder.instructor.course_folder.record import (
     MOODLE,
@@ -19,23 +15,27 @@ from autograder.instructor.course_folder.record import (
     Record,
 )
 from autograder.instructor.intake.claims import two_readings
-from autograder.instructor.intake.classmates import Classmates
 from autograder.instructor.intake.enrolment import Account, Enrolment, Person, alike
 from autograder.instructor.intake.groups import Groups
-from autograder.instructor.intake.roster import id_key, letters, spellings, table_of
-
-
-@dataclass(frozen=True)
-class Enrolled:
-    """The gradebook, which spans assignments."""
-
-    names: Mapping[str, str]  # by id
-    participants: Collection[str] = ()  # ids that are Moodle's numbers in another assignment
-    people: Collection[Person] = ()  # as each of the other assignments knows them
+from autograder.instructor.intake.roster import id_key, is_a_name, letters, spellings, table_of
+from autograder.instructor.intake.student_ids import Enrolled, held_ids, safe_id, with_ids
 
 
 def identify(record: Record, enrolled: Enrolled) -> list[Person]:
     """Everyone on a roster or on record. Their ids are noted in the record."""
+    return with_ids(_placed(record), record, enrolled)
+
+
+def on_record(assignment: str, record: Record) -> list[Person]:
+    """Another assignment's people, under the ids that its last run gave them."""
+    people = _placed(record)
+    for person in people:
+        person.assignment = assignment
+        person.id = next(iter(held_ids(person, record)), safe_id(person.wanted))
+    return people
+
+
+def _placed(record: Record) -> list[Person]:
     accounts: dict[Account, list[Attempt]] = defaultdict(list)
     for attempt in record.attempts:
         accounts[attempt.kind, attempt.id].append(attempt)
@@ -43,7 +43,7 @@ def identify(record: Record, enrolled: Enrolled) -> list[Person]:
     for account in placing.singles:
         placing.place(account)
     placing.share_out_groups()
-    return _with_ids(placing.enrolment.people, record, enrolled)
+    return placing.enrolment.people
 
 
 class _Placing:
@@ -82,6 +82,12 @@ class _Placing:
             person.doubts.append(
                 f"Moodle's number {id} is {names[0]} in the download, and {person.name} on the "
                 "roster. If this is a group's work, give the worksheet that has the groups."
+            )
+        namesakes = self.enrolment.with_name[letters(id)] if is_a_name(id) else set()
+        if person in namesakes and len(namesakes) > 1 and id not in person.school_ids.values():
+            person.doubts.append(
+                f"Several students are called {id}, and that is all that names this work. On "
+                f"--roster, put {id} under username in its author's row."
             )
         if earlier:
             person.id, self.holders[earlier] = person.id or earlier, person
@@ -174,63 +180,3 @@ class _Placing:
         """The newest first."""
         names = (each.name for each in reversed(self.accounts[account]) if each.name)
         return list(dict.fromkeys(names))
-
-
-def _with_ids(people: list[Person], record: Record, enrolled: Enrolled) -> list[Person]:
-    """An id is kept, also from another assignment. Of new ones, the school's come first."""
-    people.sort(key=lambda person: not person.attempts)
-    taken: dict[str, Person] = {}
-    for person in people:
-        earlier = (record.students[key] for key in person.keys if key in record.students)
-        person.id = person.id or next(earlier, "")
-        if person.id and taken.setdefault(person.id, person) is not person:
-            person.id = ""
-    classmates = Classmates(enrolled.people, people)
-    for person in people:
-        same = classmates.same_as(person)
-        if same and not person.id and taken.setdefault(same[0].id, person) is person:
-            person.id = same[0].id
-            # So that a later roster finds them, even under another name.
-            keys = (key for each in same for key in each.keys if not key.startswith(MOODLE))
-            record.students = dict.fromkeys(keys, person.id) | record.students
-    for person in sorted(people, key=lambda person: _kind_wanted(person) != "student"):
-        if not person.id:
-            person.id = next(id for id in _offers(person, enrolled) if id not in taken)
-            taken[person.id] = person
-        record.students |= dict.fromkeys(person.keys, person.id)
-    for person in people:
-        _note_other_ids(person, classmates, taken)
-    return sorted(people, key=lambda person: person.id)
-
-
-def _note_other_ids(person: Person, classmates: Classmates, taken: Collection[str]) -> None:
-    same = classmates.same_as(person)
-    ids = {each.id for each in same or classmates.namesakes(person)}
-    person.other_ids = [] if person.id in ids else sorted(ids.difference(() if same else taken))
-    if person.other_ids and not same and _kind_wanted(person) != "student":
-        person.doubts.append(
-            f"{person.name} is also the name of {' and '.join(person.other_ids)} in another "
-            "assignment, and nothing tells whether this is the same student."
-        )
-
-
-def _offers(person: Person, enrolled: Enrolled) -> Iterable[str]:
-    """A participant's number holds for one assignment, and is no one's id in another."""
-    id, kind = safe_id(person.wanted), _kind_wanted(person)
-    may_clash = id in (enrolled.names if kind == MOODLE else enrolled.participants)
-    if not may_clash or spellings(enrolled.names.get(id, "")) & spellings(person.name):
-        yield id
-    yield f"{kind.lower()}-{id}"
-    yield safe_id(f"{id}/{person.keys}")
-
-
-def _kind_wanted(person: Person) -> str:
-    return next((site for site, id in person.site_ids.items() if id == person.wanted), "student")
-
-
-def safe_id(id: str) -> str:
-    """The id itself if nbgrader, a URL and a file system can all take it, or else a stand-in."""
-    if re.fullmatch(r"(?![. ])[\w .,'@()=+-]+(?<![. ])", id) and len(id.encode()) <= 100:
-        return id
-    digest = hashlib.sha256(id.encode(errors="surrogatepass")).hexdigest()[:8]
-    return "-".join([*re.findall(r"\w+", id[:20]), digest])

@@ -66,6 +66,12 @@ class Table:
         columns = {each: self.column(each) for each in _IDS if each not in sites}
         return {each: list(map(_plain, cells)) for each, cells in columns.items() if any(cells)}
 
+    def test_students(self) -> set[str]:
+        """The ids of Canvas's stand-in for Student View, whom the school has given no number."""
+        rows = zip(self.site_ids(), self.names(), self.column("sisuserid"), strict=True)
+        ids = {id for id, name, number in rows if "teststudent" in spellings(name) and not number}
+        return ids if self.kind == CANVAS else set()
+
     def lateness(self) -> list[str]:
         """As Moodle's worksheet has it in English: `Submitted for grading - 1 day 2 hours late`."""
         found = (re.search(r"(\d+ \w+ )+late\b", cell) for cell in self.column("status"))
@@ -146,6 +152,11 @@ def _plain(id: str) -> str:
 def id_key(id: str) -> str:
     """The same for the spellings of one id."""
     return unicodedata.normalize("NFC", id).casefold().lstrip("0") or id
+
+
+def is_a_name(id: str) -> bool:
+    """A folder may be called `Ida Moss`, but no login or number is."""
+    return bool(re.fullmatch(r"[^\d@]+[ ,][^\d@]+", id))
 
 
 def spellings(name: str) -> set[str]:

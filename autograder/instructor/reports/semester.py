@@ -9,6 +9,7 @@ from sqlalchemy import Integer, cast, func, select
 from autograder.errors import WorkbookError
 from autograder.instructor.course_folder.assignment import Layout, Released
 from autograder.instructor.course_folder.gradebook import Ledger
+from autograder.instructor.intake.splits import Split
 from autograder.instructor.reports import reported
 from autograder.instructor.reports.spreadsheets import write_csv
 from autograder.report import total
@@ -18,7 +19,7 @@ def semester_path(layout: Layout) -> Path:
     return layout.root / "semester.csv"
 
 
-def write_semester(ledger: Ledger) -> None:
+def write_semester(ledger: Ledger, splits: list[Split]) -> None:
     """From the gradebook, so it has the course's other nbgrader assignments too."""
     layout, (scores, unsettled) = ledger.released.layout, _scores(ledger)
     booked = ledger.db.execute(select(api.Assignment.name, api.Assignment.duedate)).all()
@@ -28,6 +29,9 @@ def write_semester(ledger: Ledger) -> None:
     unsettled |= {(name, id) for name in stale for id in scores[name]}
     for name in layout.released():
         unsettled |= {(name, id) for id in reported.lacking_days(Released(layout, name, [], ""))}
+    for each in splits:
+        name = each.assignment or ledger.released.name
+        unsettled |= {(name, id) for id in (each.id, *each.others)}
 
     def cell(id: str, name: str) -> float | str | None:
         if id in waiting[name]:

@@ -1,6 +1,7 @@
 """What a run did, and all that an instructor should know before trusting its marks."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +11,7 @@ from autograder.instructor.course_folder.days_late import place_for_days
 from autograder.instructor.course_folder.record import Attempt
 from autograder.instructor.course_folder.standing import Standing
 from autograder.instructor.intake.model import Fate
+from autograder.instructor.intake.splits import Split
 from autograder.instructor.reports.class_page import headcount
 from autograder.instructor.reports.pages import feedback_path
 from autograder.instructor.reports.semester import semester_path
@@ -39,7 +41,7 @@ class Update:
     skipped: list[Fate]
     by_arrival: list[str]  # those whose attempt counts only for having been seen last
     unlisted: list[str]  # those who are on no roster, if there is one
-    other_ids: dict[str, list[str]]  # that a student may have in other assignments
+    splits: list[Split]  # in the whole course
     uploads: list[Path]
     notes: list[str]  # on groups, extensions and uploads
     counting: dict[str, Attempt | None]  # by student, the attempt that counts
@@ -125,8 +127,7 @@ def _cautions(update: Update) -> Iterator[str]:
         yield f"Another attempt counts, and not the one found in this run, for: {named(stale)}."
     if update.unlisted:
         yield f"Graded, but not on the roster: {named(update.unlisted)}."
-    if pairs := [f"{who[id]} as {' or '.join(ids)}" for id, ids in update.other_ids.items()]:
-        yield f"Perhaps under another id in another assignment: {listed(pairs)}."
+    yield from _splits(update.splits, update.released.name)
     if lost := [each.path for each in update.skipped if each.matters]:
         yield f"Not used, though a mark may hang on it: {listed(lost)}. See the list of files."
     undated = sum(s.has_mark and not s.submitted_at and s.late is None for s in update.students)
@@ -135,6 +136,28 @@ def _cautions(update: Update) -> Iterator[str]:
         yield (
             f"The site gives no time for {work}, so no late penalty applies there. For any that "
             f"is late, put its days under [days_late] in {place_for_days(update.released)}."
+        )
+
+
+def _splits(splits: list[Split], graded: str) -> Iterator[str]:
+    """A line for each remedy."""
+    pairs = defaultdict(list)
+    for each in splits:
+        pair = f"{each.id} as {' or '.join(each.others)}"
+        pairs[each.assignment or graded, each.remedy].append(pair)
+    for (name, remedy), found in pairs.items():
+        command = f"autograder grade-class --name {name}"
+        advice = {
+            "run": f"To join the rows, run: {command}",
+            "rename": f"To join the rows, move their work in submitted/ to the other id, and run: "
+            f"{command}",
+            "roster": "Give each student one row of a roster, with their usual id under student_id "
+            f"and any other under username, and run: {command} --roster FILE",
+        }
+        has = "may have" if remedy == "roster" else "has"
+        yield (
+            f"A student in {name} {has} a second row in semester.csv: {listed(found)}. "
+            + advice[remedy]
         )
 
 

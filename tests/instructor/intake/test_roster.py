@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 
 from autograder.errors import WorkbookError
 from autograder.instructor.course_folder.record import Attempt, Record
-from autograder.instructor.intake.people import Enrolled, identify
+from autograder.instructor.intake.people import identify
 from autograder.instructor.intake.roster import read_table
+from autograder.instructor.intake.student_ids import Enrolled
 
 PLAIN = 'id,name\n1001,"O\'Neil, Zoë"\n1002,Bo Li\n'
 MOODLE = "ID,Name,E-Mail,Status,Bewertung,Bestwertung,Geändert (Bewertung)\n"

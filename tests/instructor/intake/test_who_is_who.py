@@ -5,9 +5,10 @@ import pytest
 from autograder.errors import WorkbookError
 from autograder.instructor.course_folder.record import Attempt, Record
 from autograder.instructor.intake.claims import Known
-from autograder.instructor.intake.people import Enrolled, identify
+from autograder.instructor.intake.people import identify
 from autograder.instructor.intake.roster import table_of
 from autograder.instructor.intake.sites import recognise
+from autograder.instructor.intake.student_ids import Enrolled
 from tests.built_in import BOOK
 from tests.instructor.classroom import zipped
 

@@ -1,0 +1,141 @@
+"""Gives each person their id in the gradebook, and notes whose marks must follow them there."""
+
+import hashlib
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+
+from autograder.instructor.course_folder.record import MOODLE, SCHOOL, Record
+from autograder.instructor.intake.classmates import Classmates
+from autograder.instructor.intake.enrolment import Person
+from autograder.instructor.intake.roster import spellings
+
+
+@dataclass(frozen=True)
+class Enrolled:
+    """The gradebook, which spans assignments."""
+
+    names: Mapping[str, str]  # by id
+    participants: Collection[str] = ()  # ids that are Moodle's numbers in another assignment
+    people: Collection[Person] = ()  # as each of the other assignments knows them
+
+
+def held_ids(person: Person, record: Record) -> list[str]:
+    earlier = (record.students.get(key) for key in person.keys)
+    return list(dict.fromkeys(filter(None, (person.id, *earlier))))
+
+
+def with_ids(people: list[Person], record: Record, enrolled: Enrolled) -> list[Person]:
+    """An id is kept, unless the student has a better one. Of new ids, the school's come first."""
+    classmates = Classmates(enrolled.people).seen_from(people)
+    held = {person: held_ids(person, record) for person in people}
+    for person in people:
+        person.id = next(iter(held[person]), "")
+    same = {person: classmates.same_as(person) for person in people}
+    best = {person: classmates.id_for(person, held[person]) for person in people}
+
+    def claim(person: Person) -> tuple[bool, ...]:
+        return best[person] not in held[person], best[person] != person.wanted, not person.attempts
+
+    taken: dict[str, Person] = {}
+    for person in sorted(people, key=claim):
+        holder = taken.get(best[person])
+        if holder and same[holder] and same[person] and _unite(holder, person):
+            held[holder] += held.pop(person)
+        else:
+            person.id = next((id for id in (best[person], *held[person]) if id not in taken), "")
+            if person.id:
+                taken[person.id] = person
+    for person in sorted(held, key=lambda p: (_kind_wanted(p) != "student", not p.attempts)):
+        if not person.id:
+            person.id = next(id for id in _offers(person, enrolled) if id not in taken)
+            taken[person.id] = person
+        # So that a later roster finds them, even under another name.
+        keys = (key for each in same[person] if each.id == person.id for key in each.keys)
+        lasting = dict.fromkeys((key for key in keys if not key.startswith(MOODLE)), person.id)
+        record.students = lasting | record.students | dict.fromkeys(person.keys, person.id)
+    for person in held:
+        if not same[person] and _kind_wanted(person) != "student":
+            _doubt_namesakes(person, classmates, taken)
+    _note_moves(held, record)
+    return sorted(held, key=lambda person: person.id)
+
+
+def _unite(holder: Person, person: Person) -> bool:
+    """Make one of two whom the course knows as one, unless a roster or a site has them as two."""
+    if holder.is_listed and person.is_listed or holder.site_ids.keys() & person.site_ids:
+        return False
+    if not all(each.kind == SCHOOL for each in person.attempts) and holder.name:
+        return False
+    holder.name, holder.is_listed = holder.name or person.name, holder.is_listed or person.is_listed
+    holder.site_ids |= person.site_ids
+    holder.school_ids |= person.school_ids
+    holder.lateness = holder.lateness or person.lateness
+    holder.keys += person.keys
+    holder.attempts += person.attempts
+    holder.doubts += person.doubts
+    return True
+
+
+def _doubt_namesakes(person: Person, classmates: Classmates, taken: Collection[str]) -> None:
+    ids = {each.id for each in classmates.namesakes(person)}
+    if person.id not in ids and (others := sorted(ids.difference(taken))):
+        person.doubts.append(
+            f"{person.name} is also the name of {' and '.join(others)} in another "
+            "assignment, and nothing tells whether this is the same student."
+        )
+
+
+def _note_moves(held: Mapping[Person, list[str]], record: Record) -> None:
+    """Marks follow a student, and also the very files of a download that was set aside."""
+    moves = {old: person.id for person, ids in held.items() for old in ids if old != person.id}
+    owners, aside = defaultdict(set), {each.key for each in record.set_aside}
+    for person in held:
+        for attempt in person.attempts:
+            owners[attempt.files].add(person.id)
+            if attempt.key not in aside and (old := record.unpinned.pop(attempt.key, None)):
+                moves.setdefault(old, person.id)
+    for attempt in record.set_aside:
+        if attempt.files and attempt.key in record.unpinned and len(owners[attempt.files]) == 1:
+            moves.setdefault(record.unpinned.pop(attempt.key), *owners[attempt.files])
+    at_work = {person.id for person in held if person.attempts}
+    pending = {old: moves.get(new, new) for old, new in record.moves.items()} | moves
+    record.moves = {old: new for old, new in pending.items() if old not in at_work and old != new}
+
+
+def unpin_set_aside(record: Record) -> None:
+    """Forget whose the set-aside attempts were, and the ids that were made from theirs."""
+    counting = {each.key for each in record.attempts}
+    made = set()
+    for each in record.set_aside:
+        if each.key not in counting and (id := record.students.get(each.key)):
+            own = safe_id(each.id)
+            if id in (own, f"{each.kind.lower()}-{own}", f"student-{own}"):
+                made.add(id)
+            record.unpinned[each.key] = record.students.pop(each.key)
+    made -= {each.id for each in record.attempts}
+    for key in [key for key, id in record.students.items() if id in made]:
+        record.unpinned[key] = record.students.pop(key)
+
+
+def _offers(person: Person, enrolled: Enrolled) -> Iterable[str]:
+    """A participant's number holds for one assignment, and is no one's id in another."""
+    id, kind = safe_id(person.wanted), _kind_wanted(person)
+    may_clash = id in (enrolled.names if kind == MOODLE else enrolled.participants)
+    if not may_clash or spellings(enrolled.names.get(id, "")) & spellings(person.name):
+        yield id
+    yield f"{kind.lower()}-{id}"
+    yield safe_id(f"{id}/{person.keys}")
+
+
+def _kind_wanted(person: Person) -> str:
+    return next((site for site, id in person.site_ids.items() if id == person.wanted), "student")
+
+
+def safe_id(id: str) -> str:
+    """The id itself if nbgrader, a URL and a file system can all take it, or else a stand-in."""
+    if re.fullmatch(r"(?![. ])[\w .,'@()=+-]+(?<![. ])", id) and len(id.encode()) <= 100:
+        return id
+    digest = hashlib.sha256(id.encode(errors="surrogatepass")).hexdigest()[:8]
+    return "-".join([*re.findall(r"\w+", id[:20]), digest])
