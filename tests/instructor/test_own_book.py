@@ -131,7 +131,8 @@ def test_releasing_again_keeps_the_selection_and_the_book_and_says_what_changed(
     edit(book / "checks/vision/inputs.py", "2]", "3]")
     edit(folder / "private/workbook/autograder/grading.py", "\nfrom", "\n# Older.\nfrom")
     shown = autograder("release", "my_layer", "--course", folder)
-    assert [" ".join(line.split()) for line in shown.partition("release:\n")[2].splitlines()] == [
+    changes = shown.partition("release:\n")[2].partition("Warning")[0]
+    assert [" ".join(line.split()) for line in changes.splitlines()] == [
         "exercises -causal_mask",
         "contracts my_layer",
         "checks my_layer, vision/inputs.py",

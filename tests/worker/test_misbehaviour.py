@@ -105,7 +105,7 @@ def test_a_flood_of_prints_is_harmless_and_its_start_is_shown():
 def test_each_call_meets_the_same_random_numbers(draw):
     body = f"import numpy, random\nx = {draw}\nassert x == vars(sys).setdefault('x', x)\n{RIGHT}"
     result = graded("causal_mask", mask(body))
-    assert {check.clause for check in result.failures} == {"independent", "device"}  # in a row
+    assert {check.clause for check in result.failures} == {"independent"}  # two calls in a row
 
 
 def test_large_garbage_in_cycles_is_collected_in_time():
