@@ -5,6 +5,7 @@ import os
 import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 
 from autograder.book import MANIFEST, PACKAGE, POINTS, Book, Exercise, load_book, with_built_in
@@ -94,11 +95,17 @@ def _as_toml(value: object) -> str:
 
 def find_root(start: Path = Path()) -> Path | None:
     """The workbook that a folder lies in."""
-    chapters = with_built_in().chapters
+    chapters = _built_in_chapters()
     for folder in (start.absolute(), *start.resolve().parents):
         if (folder / FILE).is_file() or any((folder / "exercises" / c).is_dir() for c in chapters):
             return folder
     return None
+
+
+@cache
+def _built_in_chapters() -> set[str]:
+    """`watch` asks a dozen times at each save."""
+    return with_built_in().chapters
 
 
 def find_book(start: Path = Path()) -> Book:
