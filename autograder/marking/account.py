@@ -89,7 +89,9 @@ def _with_edits(
         check, clause = first.check, first.check.clause.name
         latest, name = own.get(check, first), clause.rpartition(".")[2]
         is_sampled = name == "shapes" or _is_group(check)
-        if other := others.pop((check.declaration, name), None) if first.failure else None:
+        if trials[check.declaration].unfinished:  # no mistake explains what is not written
+            latest = first
+        elif other := others.pop((check.declaration, name), None) if first.failure else None:
             latest = Verdict(check, other)
         elif is_sampled and first.failure and (name in ("shapes", ORDINARY) or not latest.failure):
             latest = first
