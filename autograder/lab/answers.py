@@ -8,12 +8,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from rich.console import Console
+
 from autograder.assignment import find_book
 from autograder.errors import WorkbookError
 from autograder.grading import grade_at_home
 from autograder.submission import Submission, read_submission
 from autograder.submission.importer import Importer
-from autograder.terminal import command, show, show_warnings
+from autograder.terminal import command, show_warnings
 
 
 class NotStarted(WorkbookError):
@@ -72,10 +74,9 @@ class Answers:
         reached = {*ids, *(earlier for id in ids for earlier in self._work.uses(id))}
         if not (new := reached - self._checked):
             return
-        if not self._checked:
-            show("Checking your answers…", stderr=True)
         self._checked |= new
-        results = grade_at_home(self._work, self._book.select(new)).exercises
+        with Console(stderr=True).status("Checking your answers", spinner="line"):
+            results = grade_at_home(self._work, self._book.select(new)).exercises
         if failed := [r.id for r in results if r.status == "failed" and not r.blocked_by]:
             doubt = f"What follows may be wrong, since the checks fail on {', '.join(failed)}."
             show_warnings([f"{doubt} {self._how_to_grade(failed)}"])

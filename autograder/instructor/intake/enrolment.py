@@ -29,7 +29,8 @@ class Person:
     @property
     def inbox(self) -> str:
         """Their folder under `submitted/`, which nbgrader finds only by their id."""
-        return next((each.id for each in reversed(self.attempts) if each.site == NBGRADER), "")
+        collected = ((each.seen, each.id) for each in self.attempts if each.site == NBGRADER)
+        return max(collected, default=(0, ""))[1]
 
 
 class Enrolment:
