@@ -5,6 +5,7 @@ import keyword
 import re
 import tomllib
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -88,9 +89,14 @@ def _exercises_in(folder: Path) -> Iterator[Exercise]:
 
 def _parsed(file: Path, language: Any, remedy: str) -> dict[str, Any]:
     try:
-        return dict(language.loads(read_text(file)))
+        return dict(_loads(language, read_text(file)))
     except (ValueError, TypeError) as error:
         raise WorkbookError(f"{file} cannot be read: {error}. {remedy}") from error
+
+
+@lru_cache(maxsize=8)  # a judge loads the book for each job
+def _loads(language: Any, text: str) -> Any:
+    return language.loads(text)
 
 
 def _fields(entry: Any, where: str) -> dict[str, Any]:

@@ -6,7 +6,6 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from functools import lru_cache
 from pathlib import Path
 
 from autograder.book import Book, Exercise
@@ -31,7 +30,6 @@ from autograder.text import decode, read_text, tidy
 
 _OTHER_ARCHIVE = re.compile(r"\.(7z|rar|tar|tar\.gz|tgz)$", re.IGNORECASE)
 _DOCUMENT = re.compile(r"\.(docx?|html?|odt|pages|pdf|rtf|txt)$|(^|/)[^./]+$", re.IGNORECASE)
-_decode_source = lru_cache(maxsize=256)(decode)  # `watch` reads every file again at each save
 
 
 def read_submission(book: Book, path: str | Path, questions: Questions | None = None) -> Submission:
@@ -172,8 +170,7 @@ class _Search:
 
     def _add_file(self, id: str | None, path: str, shown: str, data: bytes, rank: Rank) -> None:
         self.budget.spend("notebooks and Python files", len(data), self.limits.notebook_bytes)
-        text = _decode_source(data) if len(data) <= self.limits.source_bytes else decode(data)
-        exported = None
+        text, exported = decode(data), None
         if is_export(text, is_named=bool(id)):
             exported = self._read(exported_cells(self.book, shown, text))
             self.offers.add_export(text, shown, min(rank, Rank.EXPORT))
