@@ -5,6 +5,7 @@ import sys
 
 import typer
 
+from autograder import judge
 from autograder.author.commands import app as author_commands
 from autograder.errors import WorkbookError
 from autograder.instructor.commands import app as instructor_commands
@@ -26,6 +27,8 @@ app.add_typer(lab_commands, name="lab")
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if (arguments or sys.argv[1:])[:1] == ["grade"]:
+        judge.start()  # it imports torch while the answers are read
     try:
         app(arguments, prog_name="autograder")
     except WorkbookError as error:

@@ -19,14 +19,14 @@ def test_untouched_stubs_fit_one_screen_that_ends_with_the_file_to_open(student)
 
 
 @pytest.mark.parametrize("command", ["grade", "hint", "reset softmax", "--help"])
-def test_what_runs_no_answer_starts_neither_torch_nor_a_judge(student, command):
+def test_no_command_imports_torch_and_only_grade_starts_a_judge(student, command):
     program = (
         "import atexit, sys; from autograder import cli, judge;"
-        "atexit.register(lambda: print({'torch', 'pytest'} & {*sys.modules}, judge._process));"
+        "atexit.register(lambda: print({'torch', 'pytest'} & {*sys.modules}, not judge._process));"
         "cli.main()"
     )
     output = subprocess.check_output([sys.executable, "-c", program, *command.split()], text=True)
-    assert output.endswith("set() None\n")
+    assert output.endswith(f"set() {command != 'grade'}\n")
 
 
 def test_a_failure_is_explained_and_is_what_to_open_next(student):
