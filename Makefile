@@ -44,7 +44,7 @@ test: lint
 	$(BIN)/pytest -n 2 -m "not heavy"
 
 test-all: .venv/dev.ok
-	$(BIN)/pytest -m heavy
+	$(BIN)/pytest -n 2 --dist loadfile -m heavy
 
 test-gpu: .venv/dev.ok
 	@$(BIN)/python -c 'import sys, torch; sys.exit(0 if torch.cuda.is_available() else \

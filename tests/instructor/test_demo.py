@@ -6,6 +6,8 @@ from autograder import grade
 from tests.instructor.classroom import feedback, read_csv, scores
 from tools import demo
 
+pytestmark = pytest.mark.heavy
+
 
 def test_the_whole_round_gives_each_student_the_score_of_make_grade(tmp_path, monkeypatch):
     """With the real commands, and an environment that is not activated."""

@@ -20,6 +20,8 @@ from tests.instructor.classroom import (
 )
 from tests.released.stored import stored_course
 
+pytestmark = pytest.mark.heavy
+
 
 def explain(folder, *arguments):
     unconfined = ["--unconfined"] if why_unavailable() else []

@@ -22,6 +22,7 @@ from tests.instructor.classroom import (
 )
 from tests.own_book import add_key, edit, new
 
+pytestmark = pytest.mark.heavy
 ANSWER = "return x * torch.sigmoid(x)"
 STARTER = f"{ANSWER}\n    ### STARTER\n    # return x.sigmoid()"
 HIDDEN = """\

@@ -29,6 +29,7 @@ from tests.instructor.classroom import (
     zipped,
 )
 
+pytestmark = pytest.mark.heavy
 WORKSHEET = "Identifier,Full name,Group,Grade,Maximum grade,Last modified (grade)\n"
 
 

@@ -28,6 +28,8 @@ from tests.instructor.classroom import (
     snapshot,
 )
 
+pytestmark = pytest.mark.heavy
+
 
 def test_nbgrader_releases_the_stubs_and_knows_the_points_and_the_due_date(first_release):
     notebook = json.loads((first_release / "release/workbook/workbook.ipynb").read_text("utf-8"))

@@ -24,6 +24,7 @@ from tests.instructor.classroom import (
 )
 from tests.instructor.test_terms import at_home, on_gradescope, release
 
+pytestmark = pytest.mark.heavy
 FILE = """
 name = "workbook"
 due = 2030-10-31T12:00:00-08:00

@@ -32,6 +32,7 @@ from tests.instructor.classroom import (
     write_answers,
 )
 
+pytestmark = pytest.mark.heavy
 FILE = """
 name = "workbook"
 due = 2030-10-31T12:00:00-08:00

@@ -7,6 +7,7 @@ import pytest
 
 from tests.released.stored import STORED, grades, python
 
+pytestmark = pytest.mark.heavy
 CHECKOUT = STORED.parents[1]
 AUTHOR = STORED / "author"
 SOLUTION = (AUTHOR / "solutions/transformer/rms_scale.py").read_text("utf-8")

@@ -7,6 +7,7 @@ from nbgrader.api import Gradebook
 
 from tests.released.stored import HW1, STORED, autograder, grades, python, read_csv, stored_course
 
+pytestmark = pytest.mark.heavy
 # Each exercise of HW1, then the score after any late penalty. These never change.
 MARKS = {
     "right": [10, 10, 10, 10, 10, 50],

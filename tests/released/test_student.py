@@ -10,6 +10,7 @@ from nbclient import NotebookClient
 from autograder import grade
 from tests.released.stored import HW1, STORED, autograder, stored_course, unpack
 
+pytestmark = pytest.mark.heavy
 # `generate` stays as the stub that was handed out.
 ANSWERS = {
     "softmax": STORED / "answers/right/softmax.py",

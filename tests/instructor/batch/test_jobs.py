@@ -12,6 +12,8 @@ from autograder.instructor.receiving import Request
 from autograder.worker.confinement import why_unavailable
 from tests.instructor.classroom import HALF, scores, write_answers
 
+pytestmark = pytest.mark.heavy
+
 
 def test_a_job_that_kills_its_process_costs_no_other_job():
     programs = ["1", "2", "__import__('os')._exit(1)", "4", "5", "6"]

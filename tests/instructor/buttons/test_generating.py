@@ -22,6 +22,7 @@ from tests.instructor.classroom import (
 from tests.released.stored import HW1, STORED, stored_course, unpack
 from tests.released.test_course import MARKS, marks_in_csv
 
+pytestmark = pytest.mark.heavy
 NOTE = {"cell_type": "markdown", "id": "note", "metadata": {}, "source": "Office hours at 3."}
 
 

@@ -3,6 +3,7 @@
 import shutil
 from dataclasses import replace
 
+import pytest
 from filelock import FileLock
 
 from autograder.instructor.course_folder.assignment import Released
@@ -25,6 +26,8 @@ from tests.instructor.classroom import (
     write_answers,
     zipped,
 )
+
+pytestmark = pytest.mark.heavy
 
 
 def collected(campus, id, answers):

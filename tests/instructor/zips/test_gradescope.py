@@ -19,6 +19,8 @@ from autograder.worker import unprivileged
 from autograder.worker.confinement import why_unavailable
 from tests.instructor.classroom import RIGHT, write_answers
 
+pytestmark = pytest.mark.heavy
+
 
 @pytest.fixture
 def root(folder, tmp_path):
