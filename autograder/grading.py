@@ -32,11 +32,13 @@ def grade(submission: str | Path = "exercises", selection: Iterable[str] | None 
     return grade_at_home(work, work.book.select(names) if names else work.parts_held())
 
 
-def grade_at_home(submission: Submission, exercises: Sequence[Exercise]) -> Report:
+def grade_at_home(
+    submission: Submission, exercises: Sequence[Exercise], settled: Iterable[ExerciseResult] = ()
+) -> Report:
     """On the terms of the assignment that the current folder is in."""
     assignment = find_assignment()
     code = assignment.with_provided(replace(submission, written={}))
-    verdicts = grade_submission(code, exercises, packages=assignment.packages)
+    verdicts = grade_submission(code, exercises, packages=assignment.packages, settled=settled)
     report = assignment.with_questions(assignment.marked(verdicts, submission.book), submission)
     if assignment.is_exam:
         report.exercises = list(map(withheld, report.exercises))
@@ -51,8 +53,13 @@ def grade_submission(
     confined: bool = False,
     packages: Collection[str] = (),
     through: Callable[[Judging], Judging] = lambda judging: judging,
+    settled: Iterable[ExerciseResult] = (),
 ) -> Report:
-    """The verdicts: out of 10, at the book's prices. `through` may put a cache before the judge."""
+    """The verdicts: out of 10, at the book's prices.
+
+    `through` may put a cache before the judge. `settled` are other answers' results that still
+    hold, which spare running a failing answer's prerequisites.
+    """
 
     @through
     def check(work: Submission, ids: list[str]) -> list[ExerciseResult]:
@@ -70,7 +77,8 @@ def grade_submission(
             workings=private.workings,
         )
 
-    known = _with_prerequisites(submission, [exercise.id for exercise in exercises], check)
+    ids = [exercise.id for exercise in exercises]
+    known = _with_prerequisites(submission, ids, check, settled)
     results = []
     for exercise in exercises:
         result = known[exercise.id]
@@ -88,17 +96,15 @@ def grade_submission(
         runs = [replace(each, review=[*dict.fromkeys(doubts + each.review)]) for each in runs]
         best, *others = sorted(runs, key=lambda each: -each.score)
         results.append(replace(best, runner_up=others[0] if others else None))
-    warnings = warnings_about(submission, [exercise.id for exercise in exercises], packages)
+    warnings = warnings_about(submission, ids, packages)
     return Report(results, warnings, submission.reasons_to_review())
 
 
 def _with_prerequisites(
-    submission: Submission,
-    ids: list[str],
-    check: Judging,
+    submission: Submission, ids: list[str], check: Judging, settled: Iterable[ExerciseResult]
 ) -> dict[str, ExerciseResult]:
     """The results of these, and of the earlier answers that the failing ones rely on."""
-    results: dict[str, ExerciseResult] = {}
+    results = {each.id: each for each in settled}
     while ids := [id for id in dict.fromkeys(ids) if id not in results]:
         results |= {id: result for id in ids if (result := _at_sight(submission, id))}
         to_run = [id for id in ids if id not in results]

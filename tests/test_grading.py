@@ -8,7 +8,7 @@ import pytest
 
 import autograder
 from autograder.grading import grade_submission
-from autograder.submission import Submission
+from autograder.submission import Source, Submission
 from tests.built_in import BOOK
 from tests.grading_helpers import ROOT, graded, solution
 
@@ -157,3 +157,18 @@ def test_a_broken_hidden_check_stops_the_grading_instead_of_costing_points(tmp_p
     (tmp_path / "test_causal_mask.py").write_text(check)
     with pytest.raises(autograder.WorkbookError, match="test_causal_mask.py"):
         graded("causal_mask", solution("causal_mask"), secret="s", hidden=tmp_path)
+
+
+def test_a_settled_prerequisite_blocks_as_it_would_and_is_not_run_again():
+    texts = {id: solution(id) for id in ("causal_mask", "attention_head")}
+    texts["scaled_attention"] = UNSCALED
+    work = Submission(BOOK, {id: Source(text, f"{id}.py") for id, text in texts.items()})
+    *earlier, head = grade_submission(work, BOOK.select(texts)).exercises
+    asked = []
+
+    def noting(judging):
+        return lambda work, ids: asked.extend(ids) or judging(work, ids)
+
+    again = grade_submission(work, [BOOK["attention_head"]], through=noting, settled=earlier)
+    assert asked == ["attention_head"] and again.exercises == [head]
+    assert head.blocked_by == ["scaled_attention"]

@@ -35,9 +35,13 @@ def watch(selection: workbook.SelectionArgument = None) -> None:
                     results.clear()  # a part has come or gone
                 saved, affected = _changes(exercises, graded, work) if results else (exercises, [])
                 focus = saved[0].id if len(saved) == 1 else ""
+                stale = {each.id for each in (*saved, *affected)}
                 for batch in filter(None, (saved, affected)):  # the saved answer's verdict first
                     terminal.show(f"Grading {batch[0].id if len(batch) == 1 else 'your answers'}…")
-                    results |= {each.id: each for each in grade_at_home(work, batch).exercises}
+                    settled = [each for id, each in results.items() if id not in stale]
+                    report = grade_at_home(work, batch, settled)
+                    results |= {each.id: each for each in report.exercises}
+                    stale -= {each.id for each in batch}
                     _draw(Report(list(results.values())), work, focus, selection)
                 if not (saved or affected) and work.doubts != graded.doubts:
                     _draw(Report(list(results.values())), work, focus, selection)
