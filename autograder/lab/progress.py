@@ -10,7 +10,8 @@ from rich.progress import Progress, TextColumn
 @contextmanager
 def training_bar(steps: int, done: int = 0) -> Iterator[Callable[[float], None]]:
     """Gives a function to call with each step's loss. It raises if that is no number."""
-    with Progress(*Progress.get_default_columns(), TextColumn("{task.fields[loss]}")) as progress:
+    columns = (*Progress.get_default_columns(), TextColumn("{task.fields[loss]}"))
+    with Progress(*columns, transient=True) as progress:  # a run may end early, with all learned
         bar = progress.add_task("Training", total=steps, completed=done, loss="")
 
         def advance(loss: float) -> None:
