@@ -9,6 +9,7 @@ from autograder.instructor.course_folder.record import MOODLE, Attempt
 from autograder.instructor.course_folder.standing import DAY
 from autograder.instructor.intake.enrolment import Person
 from autograder.instructor.intake.extensions import by_student, granted
+from autograder.instructor.intake.roster import id_key
 from autograder.instructor.reports.summary import Found
 
 
@@ -18,6 +19,18 @@ class Lateness:
         self.extensions, unused = granted(self._released.terms.extensions, people)
         self._days, unmatched = by_student(days, people, "[days_late] line")
         self._notes = [*unused, *unmatched]
+        self._tables = (  # each with its keys, and the students whom those reach
+            ("[extensions]", set(map(id_key, self._released.terms.extensions)), self.extensions),
+            ("[days_late]", set(map(id_key, days)), self._days),
+        )
+
+    def left_behind(self, old: str, new: str) -> list[str]:
+        """The headings with a line for the id that some work had, and none for its new one."""
+        return [
+            heading
+            for heading, keys, reached in self._tables
+            if (old in reached or id_key(old) in keys) and new not in reached
+        ]
 
     def days_given(self, person: Person, attempt: Attempt) -> int | None:
         """They are for a student's late attempts. Only if there is none are they for the others."""

@@ -21,7 +21,11 @@ from autograder.instructor.course_folder.days_late import days_given, start_days
 from autograder.instructor.course_folder.gradebook import Ledger
 from autograder.instructor.course_folder.groups import Groups
 from autograder.instructor.course_folder.migration import ready
-from autograder.instructor.course_folder.moving import follow_moves, remove_unused
+from autograder.instructor.course_folder.moving import (
+    follow_moves,
+    has_marks_by_hand,
+    remove_unused,
+)
 from autograder.instructor.course_folder.record import Attempt
 from autograder.instructor.course_folder.results import Result, ids_with_results
 from autograder.instructor.course_folder.verdicts import Verdicts
@@ -60,6 +64,7 @@ def bring_up_to_date(
 
     job = StudentJob(Verdicts(released, released.checks_hash(), request.refusal), confined)
     lateness = Lateness(ledger, received.people, days)
+    _doubt_moves(received, ledger, lateness)
     choices = choose(received.people, lateness, ledger, job, jobs, request)
     tasks = list(_tasks(released, received, choices, lateness, request))
     graded = 0
@@ -116,6 +121,24 @@ def bring_up_to_date(
         ],
         {id: choice.attempt for id, choice in choices.items()},
     )
+
+
+def _doubt_moves(received: Received, ledger: Ledger, lateness: Lateness) -> None:
+    """What the instructor gave to an id stays there, if it cannot be told whom they meant."""
+    at_work = {each.id: each for each in received.people if each.attempts}
+    for old, new in received.record.former.items():
+        doubts = [
+            f"The line of {old} under {heading} may be meant for work that is now under {new}. "
+            f"If so, change its id to {new}."
+            for heading in lateness.left_behind(old, new)
+        ]
+        if old in at_work and has_marks_by_hand(ledger, old):
+            doubts.append(
+                f"Marks and comments by hand stay with {old}, but may be meant for work that is "
+                f"now under {new}. Check both."
+            )
+        for id in at_work.keys() & {old, new}:
+            at_work[id].doubts += doubts
 
 
 def _tasks(

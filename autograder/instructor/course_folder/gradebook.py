@@ -118,9 +118,7 @@ class Ledger:
 
     def _withdraw(self, notebook: api.SubmittedNotebook, result: Result, earlier: Result) -> None:
         """The work has proved to be someone else's. What a person wrote stays, and is flagged."""
-        by_hand = [each.manual_comment for each in notebook.comments]
-        by_hand += [mark for e in notebook.grades for mark in (e.manual_score, e.extra_credit)]
-        if any(each is not None for each in by_hand):
+        if is_touched(notebook):
             self._score(notebook, result, earlier)
         else:
             for row in (*notebook.grades, *notebook.comments, notebook, notebook.assignment):
@@ -243,6 +241,13 @@ class Ledger:
         """The late-submission plugin that the course's config names, or nbgrader's own."""
         step = AssignLatePenalties(config=self.config)
         return step.plugin_class(parent=step)
+
+
+def is_touched(notebook: api.SubmittedNotebook) -> bool:
+    """Whether a person has given it a mark, extra credit or a comment."""
+    by_hand = [each.manual_comment for each in notebook.comments]
+    by_hand += [mark for e in notebook.grades for mark in (e.manual_score, e.extra_credit)]
+    return any(each is not None for each in by_hand)
 
 
 def _seconds_late(attempt: api.SubmittedAssignment, result: Result) -> float:

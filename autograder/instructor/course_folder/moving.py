@@ -7,7 +7,7 @@ from nbgrader import api
 from sqlalchemy import select
 
 from autograder.instructor.course_folder import copies
-from autograder.instructor.course_folder.gradebook import Ledger
+from autograder.instructor.course_folder.gradebook import Ledger, is_touched
 from autograder.instructor.course_folder.record import Record
 from autograder.instructor.course_folder.results import Result, results_folder
 
@@ -26,12 +26,20 @@ def follow_moves(ledger: Ledger, record: Record, unused_ids: Iterable[str]) -> l
     return notes
 
 
+def has_marks_by_hand(ledger: Ledger, id: str) -> bool:
+    work = _work(ledger, id)
+    return bool(work and any(map(is_touched, work.notebooks)))
+
+
 def _move(ledger: Ledger, old: str, new: str) -> bool:
     released, source, target = ledger.released, _work(ledger, old), _work(ledger, new)
     if source:
         result = replace(Result.load(released, old) or Result(old), id=new)
         if target:
-            result = Result.load(released, new) or Result(new)
+            moved, result = result, Result.load(released, new) or Result(new)
+            sides = (source, moved), (target, result)
+            raised = [its.is_our_flag for work, its in sides if work.notebooks[0].flagged]
+            result.is_our_flag = bool(raised) and all(raised)  # a person's flag stays theirs
             _merge(source, target)
             marks = (each for notebook in target.notebooks for each in notebook.grades)
             # Or the next step would take them for new marks, which clear the flag.

@@ -100,6 +100,7 @@ class Record:
     students: dict[str, str] = field(default_factory=dict)
     unpinned: dict[str, str] = field(default_factory=dict)  # the same, from set-aside downloads
     moves: dict[str, str] = field(default_factory=dict)  # new ids by old, until the marks follow
+    former: dict[str, str] = field(default_factory=dict)  # the same for good, wherever work went
     # By gradebook id: the earlier work that their last download held, in place of what counts.
     shown_again: dict[str, str] = field(default_factory=dict)
     set_aside: list[Attempt] = field(default_factory=list)  # with their download's slip

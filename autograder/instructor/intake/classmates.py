@@ -7,7 +7,9 @@ from itertools import combinations
 
 from autograder.instructor.course_folder.record import MOODLE, NUMBERING_SITES, SCHOOL, Record
 from autograder.instructor.intake.enrolment import Account, Person, alike
-from autograder.instructor.intake.roster import id_key, is_a_name, letters, spellings
+from autograder.instructor.intake.roster import id_key, is_a_name, is_one_word, letters, spellings
+
+_GUESS = "login by email"
 
 
 class Classmates:
@@ -17,11 +19,13 @@ class Classmates:
         self.as_student: dict[str, list[Person]] = defaultdict(list)  # by gradebook id
         self._with_id: dict[Account, list[Person]] = defaultdict(list)
         self._with_name: dict[str, list[Person]] = defaultdict(list)
+        self._ids: dict[Person, dict[str, Account]] = {}
         self._own: set[Person] = set()
         self._spelled = Counter[str]()
         for other in everyone:
             self.as_student[other.id].append(other)
-            for id in set(_lasting_ids(other).values()):
+            self._ids[other] = _lasting_ids(other)
+            for id in set(self._ids[other].values()):
                 self._with_id[id].append(other)
             for spelling in spellings(other.name):
                 self._with_name[spelling].append(other)
@@ -43,18 +47,29 @@ class Classmates:
             return found
         if any(self._spelled[each] > 1 for each in _spellings(person)):
             return found
+        if not person.name and all(is_one_word(each.id) for each in person.attempts):
+            return found
         named = [each for each in self.namesakes(person) if each not in self._own]
         return found + (named if len({e.id for e in named}) == 1 else _own_among(named, person))
 
     def by_id(self, person: Person) -> list[Person]:
+        ids = _lasting_ids(person)
         accounts = {(SCHOOL, id_key(each.id)) for each in person.attempts if each.kind == SCHOOL}
         return [
             other
-            for kind, id in sorted({*_lasting_ids(person).values(), *accounts})
+            for kind, id in sorted({*ids.values(), *accounts})
             for other in self._with_id.get((kind, id), ())
             if other not in self._own
             if kind != SCHOOL or not person.name or alike([person.name], other.name)
+            if _agree(ids, self._ids[other]) or _are_sure((kind, id), ids, self._ids[other])
         ]
+
+    def with_number(self, person: Person) -> list[Person]:
+        """Those who have their number from the school or any site, if only by chance."""
+        if not person.wanted.isdecimal() or person.kind_of(person.wanted) == MOODLE:
+            return []
+        accounts = ((kind, id_key(person.wanted)) for kind in (SCHOOL, *NUMBERING_SITES))
+        return [other for each in accounts for other in self._with_id.get(each, ())]
 
     def namesakes(self, person: Person) -> list[Person]:
         """Not those whom another id of the same sort shows to be someone else."""
@@ -63,7 +78,7 @@ class Classmates:
             other
             for spelling in sorted(_spellings(person))
             for other in self._with_name.get(spelling, ())
-            if all(ids.get(sort, id) == id for sort, id in _lasting_ids(other).items())
+            if _agree(ids, self._ids[other])
         ]
 
     def are_listed_apart(self, one: str, other: str) -> bool:
@@ -92,6 +107,15 @@ class Classmates:
         return self._own.issuperset(self.as_student[id])
 
 
+def _agree(one: dict[str, Account], other: dict[str, Account]) -> bool:
+    return all(one.get(sort, id) == id for sort, id in other.items())
+
+
+def _are_sure(id: Account, *holders: dict[str, Account]) -> bool:
+    """Whether each has this id, and not just an email that starts with it."""
+    return all([sort for sort in ids if ids[sort] == id] != [_GUESS] for ids in holders)
+
+
 def _own_among(found: list[Person], person: Person) -> list[Person]:
     ids = {each.id for each in found}
     own = next((id for id in (person.wanted, person.id) if id in ids), None)
@@ -113,7 +137,7 @@ def _lasting_ids(person: Person) -> dict[str, Account]:
     ids |= {site: (site, id) for site, id in person.site_ids.items() if site != MOODLE}
     if person.name:  # which must agree, since the login is a guess
         for email in (id for id in person.school_ids.values() if "@" in id):
-            ids["login by email"] = SCHOOL, email.partition("@")[0]
+            ids[_GUESS] = SCHOOL, email.partition("@")[0]
     return {sort: (kind, id_key(id)) for sort, (kind, id) in ids.items()}
 
 

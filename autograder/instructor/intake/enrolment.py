@@ -26,6 +26,10 @@ class Person:
     lateness: str = ""  # in the words of Moodle's worksheet
     assignment: str = ""  # that knows them so, unless it is the one being graded
 
+    def kind_of(self, id: str) -> str:
+        """The site whose number for them this is, if any."""
+        return next((site for site, its in self.site_ids.items() if its == id), "student")
+
     @property
     def inbox(self) -> str:
         """Their folder under `submitted/`, which nbgrader finds only by their id."""
@@ -130,4 +134,4 @@ def alike(names: Sequence[str], name: str) -> bool:
 
 
 def parts(name: str) -> set[str]:
-    return spellings(name) | set(map(letters, re.split(r"[\s,-]", name))) - {""}
+    return spellings(name) | set(map(letters, re.split(r"[\s,._-]", name))) - {""}

@@ -17,7 +17,14 @@ from autograder.instructor.course_folder.record import (
 from autograder.instructor.intake.claims import two_readings
 from autograder.instructor.intake.enrolment import Account, Enrolment, Person, alike
 from autograder.instructor.intake.groups import Groups
-from autograder.instructor.intake.roster import id_key, is_a_name, letters, spellings, table_of
+from autograder.instructor.intake.roster import (
+    id_key,
+    is_a_name,
+    is_one_word,
+    letters,
+    spellings,
+    table_of,
+)
 from autograder.instructor.intake.student_ids import Enrolled, held_ids, safe_id, with_ids
 
 
@@ -43,7 +50,22 @@ def _placed(record: Record) -> list[Person]:
     for account in placing.singles:
         placing.place(account)
     placing.share_out_groups()
+    for person in placing.enrolment.people:
+        _doubt_one_word(person)
     return placing.enrolment.people
+
+
+def _doubt_one_word(person: Person) -> None:
+    """Work that a single word has joined to a student's other work may be someone else's."""
+    ids = {each.id for each in person.attempts}
+    words = {each.id for each in person.attempts if not each.name and is_one_word(each.id)}
+    for id in sorted(words) if len(ids) > 1 else ():
+        is_listed = id_key(id) in map(id_key, person.school_ids.values())
+        if letters(id) in spellings(person.name) and not is_listed:
+            person.doubts.append(
+                f"The work of {id} counts as {person.name}'s, only because it spells that name. "
+                f"On --roster, put {id} under username in its author's row."
+            )
 
 
 class _Placing:
@@ -59,7 +81,8 @@ class _Placing:
         self.columns = self.enrolment.columns_for({a: self._names(a) for a in self.singles})
         if hits := sum(self.columns.values(), Counter[str]()):  # the absent get that kind of id too
             for person in self.enrolment.people:
-                person.wanted = person.school_ids.get(hits.most_common(1)[0][0], person.wanted)
+                id = person.school_ids.get(hits.most_common(1)[0][0], person.wanted)
+                person.wanted = person.wanted if is_a_name(id) else id
         self.claimants = Counter(
             (account[0], name)
             for account in self.singles

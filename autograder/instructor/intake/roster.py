@@ -159,6 +159,11 @@ def is_a_name(id: str) -> bool:
     return bool(re.fullmatch(r"[^\d@]+[ ,][^\d@]+", id))
 
 
+def is_one_word(id: str) -> bool:
+    """`lian` spells An Li, but may as well be someone else's login or first name."""
+    return bool(re.fullmatch(r"[A-Za-z][a-z]*|[A-Z]+", id))
+
+
 def spellings(name: str) -> set[str]:
     """A name's letters, whichever of its parts comes first."""
     words = name.replace(",", " ").split()

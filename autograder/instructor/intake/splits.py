@@ -50,16 +50,31 @@ def _splits_in(
             yield Split(name, id, [best], "run")
             continue
         same = classmates.same_as(person)
-        if person.inbox == id and (inboxes := {e.id for e in same if e.id == e.inbox != id}):
-            yield Split(name, id, sorted(inboxes), "rename")
+        by_id = classmates.by_id(person)
+        # The other id gives way to a folder in `submitted/` only if its own run can find that.
+        fixed = {e.id for e in same if e.id == e.inbox or not (person.name or e in by_id)} - {id}
+        if person.inbox == id and fixed:
+            yield Split(name, id, sorted(fixed), "rename")
             continue
         others = {best}
-        if not (person.is_listed and any(each.name for each in classmates.by_id(person))):
+        if not (person.is_listed and any(each.name for each in by_id)):
             others |= {each.id for each in classmates.namesakes(person)}
-        if is_a_name(id) and others == {id} and not person.is_listed:
-            others = others.union(*(with_part.get(part, ()) for part in parts(id)))
-        others -= at_work | {each.id for each in same if each.id != best}
+        if others == {id} and not any(each.name for each in same):
+            others |= _near(person, classmates, with_part)
+        others = others - at_work - {each.id for each in same if each.id != best}
         if person.is_listed or not is_a_name(person.wanted):
             others = {each for each in others if not classmates.are_listed_apart(id, each)}
         if others:
             yield Split(name, id, sorted(others), "roster")
+
+
+def _near(person: Person, classmates: Classmates, with_part: Mapping[str, set[str]]) -> set[str]:
+    """For one whom nothing else places: those with their number, or with a part of their name."""
+    ids = {each.id for each in classmates.with_number(person)}
+    if person.is_listed:
+        return ids
+    fitting = (id for part in parts(person.id) for id in with_part.get(part, ()))
+    if is_a_name(person.id):
+        return ids.union(fitting)
+    # Two logins may share a surname, so this one has to fit a name.
+    return ids.union(id for id in fitting if any(each.name for each in classmates.as_student[id]))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from autograder.instructor.course_folder.record import MOODLE, SCHOOL, Record
 from autograder.instructor.intake.classmates import Classmates
-from autograder.instructor.intake.enrolment import Person
+from autograder.instructor.intake.enrolment import Person, alike
 from autograder.instructor.intake.roster import spellings
 
 
@@ -34,6 +34,7 @@ def with_ids(people: list[Person], record: Record, enrolled: Enrolled) -> list[P
         person.id = next(iter(held[person]), "")
     same = {person: classmates.same_as(person) for person in people}
     best = {person: classmates.id_for(person, held[person]) for person in people}
+    best |= _renamed_inboxes(same)
 
     def claim(person: Person) -> tuple[bool, ...]:
         return best[person] not in held[person], best[person] != person.wanted, not person.attempts
@@ -47,19 +48,31 @@ def with_ids(people: list[Person], record: Record, enrolled: Enrolled) -> list[P
             person.id = next((id for id in (best[person], *held[person]) if id not in taken), "")
             if person.id:
                 taken[person.id] = person
+    lasting: dict[str, str] = {}  # so that a later roster finds them, even under another name
     for person in sorted(held, key=lambda p: (_kind_wanted(p) != "student", not p.attempts)):
         if not person.id:
-            person.id = next(id for id in _offers(person, enrolled) if id not in taken)
+            person.id = next(id for id in _offers(person, enrolled, classmates) if id not in taken)
             taken[person.id] = person
-        # So that a later roster finds them, even under another name.
         keys = (key for each in same[person] if each.id == person.id for key in each.keys)
-        lasting = dict.fromkeys((key for key in keys if not key.startswith(MOODLE)), person.id)
-        record.students = lasting | record.students | dict.fromkeys(person.keys, person.id)
+        lasting |= {key: person.id for key in keys if not key.startswith(MOODLE)}
+        record.students |= dict.fromkeys(person.keys, person.id)
+    record.students = lasting | record.students
     for person in held:
         if not same[person] and _kind_wanted(person) != "student":
             _doubt_namesakes(person, classmates, taken)
     _note_moves(held, record)
     return sorted(held, key=lambda person: person.id)
+
+
+def _renamed_inboxes(same: Mapping[Person, list[Person]]) -> dict[Person, str]:
+    """Collected work keeps its id, until it is found in the folder of their other one."""
+    last_seen = {p.inbox: max(each.seen for each in p.attempts) for p in same if p.inbox}
+    return {
+        person: other.id
+        for person, others in same.items()
+        for other in others
+        if person.inbox and last_seen.get(other.id, 0) > last_seen[person.inbox]
+    }
 
 
 def _unite(holder: Person, person: Person) -> bool:
@@ -100,8 +113,13 @@ def _note_moves(held: Mapping[Person, list[str]], record: Record) -> None:
         if attempt.files and attempt.key in record.unpinned and len(owners[attempt.files]) == 1:
             moves.setdefault(record.unpinned.pop(attempt.key), *owners[attempt.files])
     at_work = {person.id for person in held if person.attempts}
-    pending = {old: moves.get(new, new) for old, new in record.moves.items()} | moves
-    record.moves = {old: new for old, new in pending.items() if old not in at_work and old != new}
+    record.moves = {old: new for old, new in _then(record.moves, moves) if old not in at_work}
+    record.former = {old: new for old, new in _then(record.former, moves) if new in at_work}
+
+
+def _then(earlier: dict[str, str], later: dict[str, str]) -> list[tuple[str, str]]:
+    moves = {old: later.get(new, new) for old, new in earlier.items()} | later
+    return [(old, new) for old, new in moves.items() if old != new]
 
 
 def unpin_set_aside(record: Record) -> None:
@@ -119,18 +137,23 @@ def unpin_set_aside(record: Record) -> None:
         record.unpinned[key] = record.students.pop(key)
 
 
-def _offers(person: Person, enrolled: Enrolled) -> Iterable[str]:
-    """A participant's number holds for one assignment, and is no one's id in another."""
+def _offers(person: Person, enrolled: Enrolled, classmates: Classmates) -> Iterable[str]:
+    """A site's number is no one's id elsewhere. A participant's holds for one assignment."""
     id, kind = safe_id(person.wanted), _kind_wanted(person)
     may_clash = id in (enrolled.names if kind == MOODLE else enrolled.participants)
-    if not may_clash or spellings(enrolled.names.get(id, "")) & spellings(person.name):
+    is_theirs = spellings(enrolled.names.get(id, "")) & spellings(person.name)
+    named = [each for each in classmates.as_student[id] if each.name]
+    is_anothers = named and not any(
+        each.kind_of(id) == kind or alike([each.name], person.name) for each in named
+    )
+    if is_theirs or not (may_clash or person.name and is_anothers):
         yield id
     yield f"{kind.lower()}-{id}"
     yield safe_id(f"{id}/{person.keys}")
 
 
 def _kind_wanted(person: Person) -> str:
-    return next((site for site, id in person.site_ids.items() if id == person.wanted), "student")
+    return person.kind_of(person.wanted)
 
 
 def safe_id(id: str) -> str:
