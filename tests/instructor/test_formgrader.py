@@ -102,6 +102,8 @@ def test_a_mark_and_a_comment_made_in_the_browser_reach_the_export(folder, tmp_p
     grade_class(*command)
 
     address, token = server
+    # The formgrader binds its keys only if MathJax, which it takes from a CDN, is there.
+    page.add_init_script("window.MathJax = {Hub: {Startup: {signal: {Interest() {}}}}}")
     page.goto(f"{address}/formgrader/gradebook?token={token}")
     page.get_by_role("link", name="workbook").click()
     page.wait_for_url("**/gradebook/workbook")
