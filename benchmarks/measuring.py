@@ -1,6 +1,5 @@
 """Times a command, and follows the memory of all the processes under it."""
 
-import statistics
 import subprocess
 import sys
 import time
@@ -28,12 +27,9 @@ def seconds(module: str, *arguments: object, cwd: Path = ROOT) -> float:
 
 
 def import_torch_seconds() -> float:
-    def once() -> float:
-        started = time.perf_counter()
-        subprocess.run([sys.executable, "-c", "import torch"], check=True)
-        return time.perf_counter() - started
-
-    return statistics.median(once() for _ in range(REPEATS))
+    started = time.perf_counter()
+    subprocess.run([sys.executable, "-c", "import torch"], check=True)
+    return time.perf_counter() - started
 
 
 def seconds_and_peak_bytes(module: str, *arguments: object) -> tuple[float, int]:

@@ -11,8 +11,7 @@ from tools import BOOK
 def run(folder: Path) -> None:
     seconds("autograder", "init", folder)
     seconds("autograder", "grade", "--submission", "solutions")  # so that all files are cached
-    baseline = import_torch_seconds()
-    row('python -c "import torch"', f"{baseline:.2f} s", 1)
+    baselines: list[float] = []
     solutions = ("--submission", ROOT / "solutions")
     for work, target, arguments in (
         ("grade core on the solutions, from cold", 1.5, ("grade", "core", *solutions)),
@@ -22,12 +21,21 @@ def run(folder: Path) -> None:
         ("hint", 0.5, ("hint",)),
         ("--help", 0.5, ("--help",)),
     ):
-        times = [seconds("autograder", *arguments, cwd=folder) for _ in range(REPEATS)]
-        taken = statistics.median(times)
-        row(work, f"{taken:.2f} s", taken / baseline, f"at most {target}×")
+        # In turns, so that a drift in the machine's speed cancels out.
+        pairs = [
+            (seconds("autograder", *arguments, cwd=folder), import_torch_seconds())
+            for _ in range(REPEATS)
+        ]
+        baselines += [theirs for _, theirs in pairs]
+        taken = statistics.median(ours for ours, _ in pairs)
+        ratio = statistics.median(ours / theirs for ours, theirs in pairs)
+        row(work, f"{taken:.2f} s", ratio, f"at most {target}×")
+    baseline = statistics.median(baselines)
+    row('python -c "import torch"', f"{baseline:.2f} s", 1)
     for kind, verdicts in _watch(folder).items():
         slowest = max(verdicts, key=verdicts.__getitem__)
         median = statistics.median(verdicts.values())
+        over = [id for id, taken in verdicts.items() if taken > 0.25 * baseline]
         for work, taken in (("median", median), (f"slowest, {slowest}", verdicts[slowest])):
             row(
                 f"watch, a {kind} answer: {work}",
@@ -35,6 +43,7 @@ def run(folder: Path) -> None:
                 taken / baseline,
                 "at most 0.25×",
             )
+        print(f"    above that: {', '.join(over) or 'none'}")
 
 
 def _watch(folder: Path) -> dict[str, dict[str, float]]:
