@@ -77,7 +77,8 @@ def test_a_flag_overrides_the_file(settled):
     released = settled(EVERY_KEY, selection=["softmax", "layer_norm"], due=later, late_penalty=0)
     assert released.points == {"softmax": 10, "layer_norm": 20, "why_scale": 2.5}
     assert (released.terms.due, released.terms.late_penalty) == (later, 0)
-    assert not released.points.keys() & released.terms.bonus
+    released = replace(released, terms=replace(released.terms, provide=[]))  # no book is frozen
+    assert not released.assignment.bonus
 
 
 def test_releasing_again_without_the_file_keeps_its_terms(settled):
