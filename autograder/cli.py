@@ -28,7 +28,7 @@ app.add_typer(lab_commands, name="lab")
 
 def main(arguments: list[str] | None = None) -> None:
     if (arguments or sys.argv[1:])[:1] == ["grade"]:
-        judge.start()  # it imports torch while the answers are read
+        judge.start()  # it imports torch while the options are parsed and the answers are read
     try:
         app(arguments, prog_name="autograder")
     except WorkbookError as error:

@@ -88,7 +88,7 @@ def _attempt_behind(result: Result, verdicts: Verdicts) -> Attempt:
         if verdicts.key(attempt) == result.key:
             return attempt
     for attempt in attempts:
-        if record.students.get(f"{attempt.kind}:{attempt.id}") == result.id:
+        if record.students.get(attempt.key) == result.id:
             answers = attempt.read(released).answers
             if result.answers == {
                 id: answers[id].text for id in answers if id in released.selection

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from autograder import terminal
-from autograder.assignment import find_assignment, find_book, in_workbook
+from autograder.assignment import Assignment, find_assignment, find_book, in_workbook
 from autograder.errors import WorkbookError, writing
 from autograder.grading import grade_at_home
 from autograder.notebook import build_notebook
@@ -44,14 +44,14 @@ def submit(
         output.write_bytes(notebook)
     # What counts is what the file holds.
     handed_in = read_files(book, {f"{name}.ipynb": notebook}, questions=assignment.questions)
-    terminal.show(_summary(grade_at_home(handed_in, exercises), handed_in, output))
+    terminal.show(_summary(grade_at_home(handed_in, exercises), handed_in, output, assignment))
     ids = [*(exercise.id for exercise in exercises), *assignment.questions]
     terminal.show_warnings(warnings_about(work, ids, assignment.packages))
     workbook.show_new_chapters(work)
     terminal.show(f"Next: hand in {output}")
 
 
-def _summary(report: Report, handed_in: Submission, output: Path) -> str:
+def _summary(report: Report, handed_in: Submission, output: Path, assignment: Assignment) -> str:
     waiting = [result.id for result in report.exercises if result.status == "not_started"]
     started = [result for result in report.exercises if result.id not in waiting]
     answers = [result for result in started if result.id in handed_in.answers]
@@ -68,11 +68,7 @@ def _summary(report: Report, handed_in: Submission, output: Path) -> str:
     if not started:
         warnings.append("if your answers are in a notebook, hand in that notebook instead.")
     lines += [terminal.wrap(f"Warning: {warning}") for warning in warnings]
-    lines += [
-        "",
-        terminal.format_progress(report),
-        *terminal.format_blocked(report, find_assignment()),
-    ]
+    lines += ["", terminal.format_progress(report), *terminal.format_blocked(report, assignment)]
     if left := sum(result.status != "passed" for result in report.exercises):
         unfinished = terminal.counted(left, "exercise")
         lines.append(f"{unfinished} still to pass. You can hand the file in as it is.")

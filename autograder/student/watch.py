@@ -118,7 +118,8 @@ def _changes(
 
 
 def _draw(report: Report, work: Submission, focus: str, selection: list[str] | None) -> None:
-    report = find_assignment().with_questions(report, work)
+    assignment = find_assignment()
+    report = assignment.with_questions(report, work)
     upcoming = advice.next_exercise(report, work, focus)
     lines, also_failing = [], []
     for result in report.exercises:
@@ -128,11 +129,11 @@ def _draw(report: Report, work: Submission, focus: str, selection: list[str] | N
             also_failing.append(result.id)
     if also_failing:
         lines.append(terminal.wrap(f"Also failing: {', '.join(also_failing)}"))
-    lines += ["", terminal.format_progress(report)]
+    lines += ["", terminal.format_progress(report), *terminal.format_blocked(report, assignment)]
     terminal.clear()
-    terminal.show("\n".join(lines + terminal.format_blocked(report, find_assignment())).lstrip())
+    terminal.show("\n".join(lines).lstrip())
     ids = [each.id for each in report.exercises]
-    terminal.show_warnings(warnings_about(work, ids, find_assignment().packages))
+    terminal.show_warnings(warnings_about(work, ids, assignment.packages))
     workbook.show_new_chapters(work, selection)
     terminal.show(advice.next_step(report, work, upcoming))
     terminal.show("Save a file to grade it. Ctrl-C quits.")

@@ -42,7 +42,7 @@ def start_record(released: Released, *, keep_verdicts: bool) -> None:
             if keep_verdicts:
                 verdicts.store(attempt, _with_time_outs(result.report))
         record.attempts.append(attempt)
-        record.students[f"{attempt.kind}:{attempt.id}"] = id
+        record.students[attempt.key] = id
         if copies.is_our_copy(inbox := released.folder("submitted", id)):
             copies.seal(inbox)
     record.save(released)

@@ -66,7 +66,7 @@ class Classmates:
 
     def with_number(self, person: Person) -> list[Person]:
         """Those who have their number from the school or any site, if only by chance."""
-        if not person.wanted.isdecimal() or person.kind_of(person.wanted) == MOODLE:
+        if not person.wanted.isdecimal() or person.kind_wanted == MOODLE:
             return []
         accounts = ((kind, id_key(person.wanted)) for kind in (SCHOOL, *NUMBERING_SITES))
         return [other for each in accounts for other in self._with_id.get(each, ())]
@@ -86,9 +86,8 @@ class Classmates:
         lists = ({p.assignment for p in self.as_student[id] if p.is_listed} for id in (one, other))
         return bool(set.intersection(*lists))
 
-    def id_for(self, person: Person, held: list[str]) -> str:
+    def id_for(self, person: Person, held: list[str], same: list[Person]) -> str:
         """Of the ids that they hold here and elsewhere, the one that all assignments settle on."""
-        same = self.same_as(person)
         theirs = [each.id for each in same]
         ids = [  # less any that has proved to be another student's
             id for id in held if not same or id in theirs or id == person.inbox or self._is_free(id)

@@ -31,6 +31,10 @@ class Person:
         return next((site for site, its in self.site_ids.items() if its == id), "student")
 
     @property
+    def kind_wanted(self) -> str:
+        return self.kind_of(self.wanted)
+
+    @property
     def inbox(self) -> str:
         """Their folder under `submitted/`, which nbgrader finds only by their id."""
         collected = ((each.seen, each.id) for each in self.attempts if each.site == NBGRADER)

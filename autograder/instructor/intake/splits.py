@@ -43,13 +43,12 @@ def _splits_in(
 ) -> Iterator[Split]:
     at_work = {each.id for each in people if each.attempts}
     for person in (each for each in people if each.attempts):
-        name, id = person.assignment, person.id
-        best = classmates.id_for(person, [id])
+        name, id, same = person.assignment, person.id, classmates.same_as(person)
+        best = classmates.id_for(person, [id], same)
         is_parted = best != id and classmates.are_listed_apart(id, best)
         if name and best != id and not is_parted:
             yield Split(name, id, [best], "run")
             continue
-        same = classmates.same_as(person)
         by_id = classmates.by_id(person)
         # The other id gives way to a folder in `submitted/` only if its own run can find that.
         fixed = {e.id for e in same if e.id == e.inbox or not (person.name or e in by_id)} - {id}

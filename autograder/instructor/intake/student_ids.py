@@ -33,7 +33,7 @@ def with_ids(people: list[Person], record: Record, enrolled: Enrolled) -> list[P
     for person in people:
         person.id = next(iter(held[person]), "")
     same = {person: classmates.same_as(person) for person in people}
-    best = {person: classmates.id_for(person, held[person]) for person in people}
+    best = {person: classmates.id_for(person, held[person], same[person]) for person in people}
     best |= _renamed_inboxes(same)
 
     def claim(person: Person) -> tuple[bool, ...]:
@@ -49,7 +49,7 @@ def with_ids(people: list[Person], record: Record, enrolled: Enrolled) -> list[P
             if person.id:
                 taken[person.id] = person
     lasting: dict[str, str] = {}  # so that a later roster finds them, even under another name
-    for person in sorted(held, key=lambda p: (_kind_wanted(p) != "student", not p.attempts)):
+    for person in sorted(held, key=lambda p: (p.kind_wanted != "student", not p.attempts)):
         if not person.id:
             person.id = next(id for id in _offers(person, enrolled, classmates) if id not in taken)
             taken[person.id] = person
@@ -58,7 +58,7 @@ def with_ids(people: list[Person], record: Record, enrolled: Enrolled) -> list[P
         record.students |= dict.fromkeys(person.keys, person.id)
     record.students = lasting | record.students
     for person in held:
-        if not same[person] and _kind_wanted(person) != "student":
+        if not same[person] and person.kind_wanted != "student":
             _doubt_namesakes(person, classmates, taken)
     _note_moves(held, record)
     return sorted(held, key=lambda person: person.id)
@@ -139,7 +139,7 @@ def unpin_set_aside(record: Record) -> None:
 
 def _offers(person: Person, enrolled: Enrolled, classmates: Classmates) -> Iterable[str]:
     """A site's number is no one's id elsewhere. A participant's holds for one assignment."""
-    id, kind = safe_id(person.wanted), _kind_wanted(person)
+    id, kind = safe_id(person.wanted), person.kind_wanted
     may_clash = id in (enrolled.names if kind == MOODLE else enrolled.participants)
     is_theirs = spellings(enrolled.names.get(id, "")) & spellings(person.name)
     named = [each for each in classmates.as_student[id] if each.name]
@@ -150,10 +150,6 @@ def _offers(person: Person, enrolled: Enrolled, classmates: Classmates) -> Itera
         yield id
     yield f"{kind.lower()}-{id}"
     yield safe_id(f"{id}/{person.keys}")
-
-
-def _kind_wanted(person: Person) -> str:
-    return person.kind_of(person.wanted)
 
 
 def safe_id(id: str) -> str:

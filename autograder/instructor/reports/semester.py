@@ -24,11 +24,11 @@ def write_semester(ledger: Ledger, splits: list[Split]) -> None:
     layout, (scores, unsettled) = ledger.released.layout, _scores(ledger)
     booked = ledger.db.execute(select(api.Assignment.name, api.Assignment.duedate)).all()
     order = sorted(booked, key=lambda each: (not each[1], each[1] or 0, len(each[0]), each[0]))
-    waiting = {name: _not_graded(layout, name) for name, _ in order}
+    waiting = {name: _not_graded(_files_of(layout, name)) for name, _ in order}
     stale = [name for name in layout.released() if _is_out_of_date(layout, name)]
     unsettled |= {(name, id) for name in stale for id in scores[name]}
     for name in layout.released():
-        unsettled |= {(name, id) for id in reported.lacking_days(Released(layout, name, [], ""))}
+        unsettled |= {(name, id) for id in reported.lacking_days(_files_of(layout, name))}
     for each in splits:
         name = each.assignment or ledger.released.name
         unsettled |= {(name, id) for id in (each.id, *each.others)}
@@ -69,9 +69,13 @@ def _scores(ledger: Ledger) -> tuple[dict[str, dict[str, float]], set[tuple[str,
     return scores, unsettled
 
 
-def _not_graded(layout: Layout, name: str) -> set[str]:
+def _files_of(layout: Layout, name: str) -> Released:
+    """Good only for where an assignment's files lie."""
+    return Released(layout, name, [], "")
+
+
+def _not_graded(assignment: Released) -> set[str]:
     """Those whom its last run gave no mark, and those whose work has been collected since."""
-    assignment = Released(layout, name, [], "")  # only for where its files lie
     graded = assignment.folders("autograded")
     return {*reported.not_graded(assignment), *assignment.folders("submitted").keys() - graded}
 
