@@ -1,5 +1,6 @@
 """Holds a result against the expected one, and says in what way they differ."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -108,14 +109,31 @@ def wrong_type(got: Any, needed: str) -> Failure:
 
 
 def wrong_values(got: Tensor, band: Band) -> Failure | None:
-    expected, got = band.expected, got.reshape(band.expected.shape)
-    if (right := band.covers(got)).all():
-        return None
-    wrong = ~torch.as_tensor(right)
-    pattern = _pattern(got.double(), expected.double(), wrong, band.allowed)
-    failure = Failure(pattern, named=False, **side_by_side(expected, got, wrong))
-    failure.in_values = True
-    return failure
+    right = band.covers(got := shaped_like(band.expected, got))
+    return None if np.count_nonzero(right) == right.size else _WrongValues(got, band, right)
+
+
+def shaped_like(expected: Tensor, got: Tensor) -> Tensor:
+    return got if got.shape == expected.shape else got.reshape(expected.shape)
+
+
+class _WrongValues(Failure):
+    """Few of these are ever shown, so their words wait until they are read."""
+
+    def __init__(self, got: Tensor, band: Band, right: np.ndarray) -> None:
+        super().__init__("", named=False)
+        del self.cause, self.rows
+        self.in_values = True
+        self._got, self._band, self._wrong = got, band, ~torch.as_tensor(right)
+
+    @cached_property
+    def cause(self) -> str:  # type: ignore[override]
+        expected = self._band.expected.double()
+        return _pattern(self._got.double(), expected, self._wrong, self._band.allowed)
+
+    @cached_property
+    def rows(self) -> dict[str, Any]:  # type: ignore[override]
+        return side_by_side(self._band.expected, self._got, self._wrong)
 
 
 def gradient_bands(

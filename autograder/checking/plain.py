@@ -38,6 +38,8 @@ def wrong_values(got: Any, expected: Any, case: Case, float64: bool = False) -> 
 
 
 def _difference(got: Any, expected: Any, case: Case, float64: bool) -> str:
+    if type(got) is int and type(expected) is int and got == expected:  # spares two tensors
+        return ""
     theirs, ours = comparison.numbers(got), comparison.numbers(expected)
     if ours is not None and theirs is not None and theirs.shape == ours.shape:
         same = comparison.agree(theirs, ours, comparison.tolerance(case, ours, float64))

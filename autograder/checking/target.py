@@ -55,7 +55,7 @@ class Target:
             if theirs is None or ours is None:
                 failure = plain.wrong_values(part, self._parts[index], self._case, self._float64)
             else:
-                theirs = self._declaration.canonical(theirs.reshape(ours.shape))
+                theirs = self._declaration.canonical(comparison.shaped_like(ours, theirs))
                 failure = comparison.wrong_values(theirs, self._bands[index])
             if failure:
                 return self._in_part(index, failure)
