@@ -26,14 +26,13 @@ def warnings_about(
     for source in (*answers.values(), *helpers):
         if not (tree := parse(source.text)):
             continue
-        used = _names_used(submission, source)
         for node in _unguarded_imports(tree):
             for alias, dotted in zip(node.names, dotted_names(node), strict=True):
                 if (package := dotted.partition(".")[0]) not in known:
                     start = f"{source.path}:{node.lineno} imports {package}"
                     warnings.append(
                         f"{start}, which may be missing in class. You can count on {allowed}."
-                        if bound_by(alias) in used
+                        if bound_by(alias) in _names_used(submission, source)
                         else f"{start}, which the answer never uses. That costs nothing."
                     )
     return list(dict.fromkeys(warnings))
@@ -41,7 +40,7 @@ def warnings_about(
 
 def forgiving(submission: Submission, source: Source) -> ast.Module | str:
     """The code to compile, in which an import that is never used cannot fail."""
-    if not (tree := parse(source.text)):
+    if not (tree := parse(source.text)) or all(map(_is_loaded, _unguarded_imports(tree))):
         return source.text
     used, known = _names_used(submission, source), _known(submission)
     named = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
@@ -85,9 +84,19 @@ def _known(submission: Submission) -> set[str]:
 
 def _unguarded_imports(tree: ast.Module) -> list[ast.Import | ast.ImportFrom]:
     """Inside a `try`, the student has seen to a failure."""
-    nodes = list(ast.walk(tree))
-    guarded = {each for node in nodes if isinstance(node, ast.Try) for each in ast.walk(node)}
-    return [n for n in nodes if isinstance(n, ast.Import | ast.ImportFrom) and n not in guarded]
+    nodes: list[ast.AST] = [tree]
+    for node in nodes:
+        if not isinstance(node, ast.Try | ast.expr):
+            nodes += ast.iter_child_nodes(node)
+    return [node for node in nodes if isinstance(node, ast.Import | ast.ImportFrom)]
+
+
+def _is_loaded(node: ast.Import | ast.ImportFrom) -> bool:
+    """Whether the import asks only for what this process has already, and so cannot fail."""
+    if isinstance(node, ast.Import):
+        return all(sys.modules.get(alias.name) for alias in node.names)
+    module = not node.level and sys.modules.get(node.module or "")
+    return all(alias.name in getattr(module, "__dict__", ()) for alias in node.names)
 
 
 def _names_used(submission: Submission, source: Source) -> set[str]:
