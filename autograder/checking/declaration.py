@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import cache, lru_cache
 from typing import Any, ClassVar, NamedTuple
 
@@ -12,8 +13,8 @@ from autograder.checking.case import Case, Draw
 from autograder.checking.failure import ours
 from autograder.worker.bans import OffLimits
 from autograder.worker.calls import PLAINLY, Call, How
-from autograder.worker.values import gradients, is_float_tensor, parts, snapshot
-from autograder.worker.wire import Packed
+from autograder.worker.values import gradients, is_float_tensor, mapped, parts, snapshot
+from autograder.worker.wire import Packed, kept
 
 ORDINARY = "values"  # the clause whose cases are ordinary use; all others are edges
 PUBLIC_SEED = "public"
@@ -144,7 +145,10 @@ class Declaration:
     @classmethod
     def packed_call(cls, case: Case, how: How) -> Packed:
         if how not in case.known:
-            case.known[how] = Packed(cls.call(case, how))
+            call = cls.call(case, how)
+            # The answer gets only copies of these, so the worker may keep them for the next call.
+            arguments, weights = mapped(kept, (call.arguments, call.weights))
+            case.known[how] = Packed(replace(call, arguments=arguments, weights=weights))
         return case.known[how]
 
     @classmethod

@@ -110,7 +110,8 @@ def _observe(target: Any, call: Call, weights: dict[str, Tensor], alone: bool) -
     with torch.set_grad_enabled(how.backward or (how.autograd and not how.evaluating)):
         output = _run(target, call, given)
         if how.interrupted:
-            _run(target, call, {name: values.flipped(value) for name, value in originals.items()})
+            others = {name: values.flipped(value) for name, value in originals.items()}
+            _run(target, call, values.copy(others))
 
     after = given | weights
     devices = values.devices(output)

@@ -65,11 +65,13 @@ class Request(NamedTuple):
 class Packed:
     """A part of a request that is sent often. It arrives as the value itself."""
 
-    def __init__(self, value: object) -> None:
-        self._pickled = encode_request(value)
+    def __init__(self, value: object, load: Callable[[bytes], Any] = pickle.loads) -> None:
+        self.reduced = load, (encode_request(value),)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return pickle.loads, (self._pickled,)
+
+def kept(value: object) -> object:
+    """A tensor that arrives as the same object each time, and so must never be written to."""
+    return Packed(value, _load_once) if type(value) is torch.Tensor else value
 
 
 class BadReply(Exception):
@@ -91,10 +93,12 @@ def encode_request(request: object) -> bytes:
 
 class _RequestPickler(pickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
+        if type(value) is Packed:
+            return value.reduced
         if type(value) is torch.Tensor:  # ten times faster than torch's own way
             return torch.from_numpy, (value.numpy(force=True),)
         if isinstance(value, (FunctionType, type)) and _is_check_module(value.__module__):
-            return _load_probe, (_dump_probe(value),)
+            return _load_once, (_dump_probe(value),)
         return NotImplemented
 
 
@@ -105,8 +109,8 @@ def _dump_probe(probe: Any) -> bytes:
     return cloudpickle.dumps(probe)
 
 
-@lru_cache(maxsize=256)
-def _load_probe(data: bytes) -> Any:
+@lru_cache(maxsize=1024)
+def _load_once(data: bytes) -> Any:
     return pickle.loads(data)
 
 
@@ -125,10 +129,13 @@ def _tagged(value: Any, blocks: list[bytes]) -> Any:
     """The value for JSON, in which each object is a tag. Raw bytes go into `blocks`."""
     if type(value) in _SCALARS:
         return value
+    if isinstance(value, torch.Tensor) and value.dtype in _NAME_OF and not value.is_meta:
+        blocks.append(_bytes_of(value))
+        return {"tensor": [_NAME_OF[value.dtype], value.shape]}
     if isinstance(value, list):
         return [_tagged(item, blocks) for item in value]
     if isinstance(value, dict):
-        return {"dict": [_tagged(list(pair), blocks) for pair in value.items()]}
+        return {"dict": [(_tagged(k, blocks), _tagged(v, blocks)) for k, v in value.items()]}
     if isinstance(value, tuple):
         return {"tuple": [_tagged(item, blocks) for item in value]}
     if isinstance(value, (set, frozenset)):
@@ -136,9 +143,6 @@ def _tagged(value: Any, blocks: list[bytes]) -> Any:
     if isinstance(value, bytes):
         blocks.append(bytes(value))
         return {"bytes": len(blocks[-1])}
-    if isinstance(value, torch.Tensor) and value.dtype in _NAME_OF and not value.is_meta:
-        blocks.append(_bytes_of(value))
-        return {"tensor": [_NAME_OF[value.dtype], value.shape]}
     if isinstance(value, np.ndarray) and str(value.dtype) in _STORED_AS:
         blocks.append(value.tobytes())
         return {"array": [str(value.dtype), value.shape]}

@@ -1,13 +1,18 @@
 """A score depends on that answer alone: not on the others, their order, or its speed of import."""
 
+import pickle
 from functools import cache
 
 import pytest
+import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from autograder.grading import Private, grade_submission
 from autograder.submission import Source, Submission
+from autograder.worker.calls import Call, How, perform
+from autograder.worker.values import mapped
+from autograder.worker.wire import encode_request, kept
 from tests.built_in import BOOK
 from tests.grading_helpers import ROOT, SOLUTIONS, graded, solution
 
@@ -91,3 +96,21 @@ def test_a_faulty_answer_that_is_reached_through_a_helper_is_replaced():
     answers["transformer_block"] = solution("transformer_block", line, "from parts import *")
     result = in_class(answers, {"parts.py": line})
     assert (result.score, result.replaced) == (10, ["layer_norm"])
+
+
+@pytest.mark.parametrize("way", ["strided", "backward", "interrupted", "edit_result"])
+@pytest.mark.parametrize("shape", [(), (2, 3)])
+def test_an_answer_that_edits_its_inputs_leaves_the_next_call_its_own(way, shape):
+    def answer(x, several):
+        total = x + several[0]
+        for tensor in (x, *several):
+            tensor.detach().zero_()
+        return total
+
+    arguments = mapped(kept, {"x": torch.ones(shape), "several": [torch.ones(shape)]})
+    request = encode_request([Call(arguments, How(**{way: True}))])
+    calls = [pickle.loads(request) for _ in range(2)]
+    assert calls[0][0].arguments["x"] is calls[1][0].arguments["x"]
+    for each in calls:
+        [outcome] = perform(answer, each)
+        assert torch.equal(outcome["output"], torch.full(shape, 2.0))
