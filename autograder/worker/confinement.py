@@ -4,7 +4,6 @@ Both are allow-lists that bind root too, and neither can be lifted. On Gradescop
 rights stand in for Landlock where the kernel has none.
 """
 
-import errno
 import os
 import sys
 import sysconfig
@@ -20,24 +19,7 @@ _SYSTEM_FILES = """
     /lib /lib64 /usr/lib /usr/lib64 /usr/local/lib /etc/ld.so.cache /etc/localtime /dev/urandom
     /usr/share/zoneinfo /proc/cpuinfo /proc/meminfo /proc/stat /sys/devices/system/cpu
 """
-# Each of these acts on the worker alone, or on files as far as Landlock lets it.
-_CALLS = """
-    read readv pread64 write writev pwrite64 lseek close dup dup2 dup3 pipe pipe2 sendfile
-    fsync fdatasync ftruncate flock stat lstat fstat newfstatat statx statfs fstatfs umask
-    access faccessat faccessat2 readlink readlinkat getdents64 getcwd chdir fchdir
-    mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2 symlink symlinkat
-    brk mmap munmap mremap mprotect msync futex rseq set_robust_list membarrier
-    sched_yield sched_getaffinity sched_getparam sched_getscheduler getcpu
-    sched_get_priority_min sched_get_priority_max
-    poll ppoll select pselect6 epoll_create1 epoll_ctl epoll_wait epoll_pwait eventfd2
-    rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack restart_syscall pause alarm setitimer
-    time times gettimeofday clock_gettime clock_getres nanosleep clock_nanosleep getrusage
-    getpid getppid gettid getuid geteuid getgid getegid getrlimit getrandom uname sysinfo
-    exit exit_group
-"""
 _CUDA_FILES = "/proc/driver/nvidia /proc/devices /proc/sys/vm /sys/bus/pci /sys/devices /sys/module"
-_CUDA_CALLS = "ioctl bind listen setsockopt get_mempolicy"
-_CLONE_THREAD, _FIRST_PRIVILEGED_ADVICE = 0x10000, 100
 
 
 def _load_libraries() -> str | None:
@@ -45,7 +27,8 @@ def _load_libraries() -> str | None:
         return "it takes Linux. Grade on a Linux machine, or in a Linux virtual machine."
     try:
         import py_landlock  # noqa: F401
-        import pyseccomp  # noqa: F401
+
+        import autograder.worker.system_calls  # noqa: F401
     except ImportError as error:
         return f'{error.name} is missing. Run: pip install -c constraints.txt -e ".[instructor]"'
     except (RuntimeError, OSError, AttributeError):
@@ -103,7 +86,9 @@ def confine(scratch: Path, *, cuda: bool) -> None:
         _restrict_files(scratch, cuda)
     if as_nobody:
         unprivileged.become_nobody(scratch)
-    _restrict_calls(cuda)
+    from autograder.worker import system_calls
+
+    system_calls.restrict(cuda)
 
 
 def _restrict_files(scratch: Path, cuda: bool) -> None:
@@ -120,40 +105,3 @@ def _restrict_files(scratch: Path, cuda: bool) -> None:
         rules.add_path_rule(*devices, "/proc/self", access=use | AccessFs.IOCTL_DEV)
         rules.add_path_rule("/proc/self", access=AccessFs.READ_DIR)
     rules.allow_read_write(scratch).add_path_rule(scratch, access=AccessFs.REFER).apply()
-
-
-def _restrict_calls(cuda: bool) -> None:
-    import fcntl
-    import socket
-    import termios
-
-    from pyseccomp import ALLOW, EQ, ERRNO, LE, LT, MASKED_EQ, Arch, Arg, SyscallFilter
-    from pyseccomp import resolve_syscall as number_of
-
-    rules = SyscallFilter(ERRNO(errno.EPERM))
-
-    def allow(calls: str, *conditions: Arg) -> None:
-        for call in calls.split():
-            if (number := number_of(Arch.NATIVE, call)) >= 0:  # not every processor has them all
-                rules.add_rule(ALLOW, number, *conditions)
-
-    allow(_CALLS)
-    # Threads, but no processes. A filter cannot see clone3's flags, so libc must fall back.
-    allow("clone", Arg(0, MASKED_EQ, _CLONE_THREAD, _CLONE_THREAD))
-    rules.add_rule(ERRNO(errno.ENOSYS), "clone3")
-    allow("kill tgkill", Arg(0, EQ, os.getpid()))
-    allow("prlimit64", Arg(2, EQ, 0))  # to read a limit, since root could raise one
-    allow("madvise", Arg(2, LT, _FIRST_PRIVILEGED_ADVICE))
-    allow("fcntl", Arg(1, LE, fcntl.F_SETFL))  # the later commands send signals and take leases
-    allow("fcntl", Arg(1, EQ, fcntl.F_DUPFD_CLOEXEC))
-    for request in (termios.FIOCLEX, termios.FIONCLEX, termios.FIONBIO):
-        allow("ioctl", Arg(1, EQ, request))
-    # Before Linux 6.2, Landlock lets a file be emptied by an `open` that does not ask to write.
-    for call, flags in (("open", 1), ("openat", 2)):
-        allow(call, Arg(flags, MASKED_EQ, os.O_TRUNC, 0))
-        for mode in (os.O_WRONLY, os.O_RDWR):
-            allow(call, Arg(flags, MASKED_EQ, os.O_ACCMODE, mode))
-    if cuda:  # the driver listens on a socket of its own; nothing can connect or send
-        allow(_CUDA_CALLS)
-        allow("socket", Arg(0, EQ, socket.AF_UNIX))
-    rules.load()
