@@ -19,12 +19,12 @@ MISFITS: dict[tuple[tuple[int, ...], ...], str] = {
 
 
 def layers(table: Tensor, head: Tensor, bias: Tensor | None = None) -> tuple[Any, Any]:
-    pair = nn.ModuleList([nn.Embedding(*table.shape), nn.Linear(head.size(1), head.size(0))])
-    if bias is None:
-        pair[1].register_parameter("bias", None)
-    values = [each.clone() for each in (table, head, bias) if each is not None]
-    pair.load_state_dict(dict(zip(pair.state_dict(), values, strict=True)), assign=True)
-    return pair[0], pair[1]
+    embedding = nn.Embedding.from_pretrained(table.clone(), freeze=False)
+    lm_head = nn.Linear(head.size(1), head.size(0), bias=False)
+    lm_head.weight = nn.Parameter(head.clone())
+    if bias is not None:
+        lm_head.bias = nn.Parameter(bias.clone())
+    return embedding, lm_head
 
 
 def tied_weights(tie: Any, **tensors: Tensor) -> tuple[Tensor, Tensor]:
