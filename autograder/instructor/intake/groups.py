@@ -6,7 +6,7 @@ from collections.abc import Collection
 from autograder.instructor.intake.roster import Table, letters
 
 
-class Groups:
+class MoodleGroups:
     """Who is in which, by the grading worksheet."""
 
     def __init__(self, worksheet: Table, folder_names: Collection[str]) -> None:

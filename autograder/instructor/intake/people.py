@@ -16,7 +16,7 @@ from autograder.instructor.course_folder.record import (
 )
 from autograder.instructor.intake.claims import two_readings
 from autograder.instructor.intake.enrolment import Account, Enrolment, Person, alike
-from autograder.instructor.intake.groups import Groups
+from autograder.instructor.intake.groups import MoodleGroups
 from autograder.instructor.intake.roster import (
     id_key,
     is_a_name,
@@ -75,7 +75,7 @@ class _Placing:
         self.holders = self.enrolment.holders
         moodle = [account for account in accounts if account[0] == MOODLE]
         names = {name for account in moodle for name in self._names(account)}
-        self.groups = Groups(table_of(record.rosters.get(MOODLE, [[""]])), names)
+        self.groups = MoodleGroups(table_of(record.rosters.get(MOODLE, [[""]])), names)
         self.shared = [account for account in moodle if self._is_a_groups(account)]
         self.singles = sorted(accounts.keys() - self.shared, key=lambda a: (a[0] == SCHOOL, a))
         self.columns = self.enrolment.columns_for({a: self._names(a) for a in self.singles})

@@ -10,7 +10,7 @@ from autograder.errors import WorkbookError
 from autograder.instructor.course_folder.assignment import Released
 from autograder.instructor.course_folder.record import MOODLE, SET_ASIDE, Attempt, Record
 from autograder.instructor.intake.folders import called
-from autograder.instructor.intake.groups import Groups
+from autograder.instructor.intake.groups import MoodleGroups
 from autograder.instructor.intake.roster import letters, table_of
 from autograder.submission import Submission
 from autograder.terminal import counted
@@ -80,7 +80,7 @@ def refuse_if_anothers(
         held = set().union(*map(_signs, record.attempts))
         worksheet = table_of(record.rosters.get(MOODLE, [[""]]))
         held |= set(map(_participant, worksheet.site_ids(), worksheet.names()))
-        if Groups(worksheet, {each.name for each in record.attempts}).members:
+        if MoodleGroups(worksheet, {each.name for each in record.attempts}).members:
             held = {sign for sign in held if sign[0] != _NUMBERS}  # a group keeps its number
         shared = [min(str(s[0]) for s in signs) for e in found if (signs := _signs(e) & held)]
         theirs = sum(not shown.isdisjoint(_signs(each)) for each in record.attempts)
