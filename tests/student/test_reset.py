@@ -25,3 +25,11 @@ def test_without_a_backup_there_is_no_reset(student):
     Path(".backups").write_text("a file in the way")
     assert student.run("reset", "rope")[0] == 2
     assert student.file("rope").read_text() == "mine"
+
+
+def test_an_answer_in_a_linked_folder_is_kept_too(student, tmp_path):
+    student.file("rope").write_text("mine")
+    chapter = student.file("rope").parent
+    chapter.symlink_to(chapter.rename(tmp_path / "synced"), target_is_directory=True)
+    student.run("reset", "rope")
+    assert [file.read_text() for file in Path(".backups").iterdir()] == ["mine"]
