@@ -53,15 +53,17 @@ def mutants(text: str) -> dict[str, str]:
     tree = ast.parse(text)
     for node in ast.walk(tree):
         if isinstance(node, ast.FunctionDef | ast.ClassDef) and ast.get_docstring(node):
-            del node.body[0]
-    original, found = ast.unparse(tree), {}
+            node.body = node.body[1:] or [ast.Pass()]
+    original, found = ast.unparse(tree), dict[str, str]()
     for index, node in enumerate(_sites(tree)):
         for replacement in _changes(node):
             changed = copy.deepcopy(tree)
             mutant = ast.unparse(_Replace(_sites(changed)[index], replacement).visit(changed))
             for before, after in zip(original.split("\n"), mutant.split("\n"), strict=False):
                 if before != after:
-                    found[f"{before.strip()} -> {after.strip()}"] = mutant
+                    change = f"{before.strip()} -> {after.strip()}"
+                    while found.setdefault(change, mutant) != mutant:  # the line comes twice
+                        change = f"again: {change}"
                     break
     return found
 
