@@ -41,7 +41,7 @@ def warnings_about(
 def forgiving(submission: Submission, source: Source) -> ast.Module | str:
     """The code to compile, in which an import that is never used cannot fail."""
     if not (tree := parse(source.text)) or all(map(_is_loaded, _unguarded_imports(tree))):
-        return source.text
+        return tree or source.text  # parsed again, the text could give a warning
     used, known = _names_used(submission, source), _known(submission)
     named = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
     may_be_passed_on = source in submission.helpers.values()

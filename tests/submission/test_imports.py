@@ -2,7 +2,7 @@ import pytest
 
 from autograder.submission import read_files, warnings_about
 from tests.built_in import BOOK
-from tests.grading_helpers import graded
+from tests.grading_helpers import graded, solution
 from tests.submission.samples import as_bytes
 
 EINOPS = """
@@ -52,3 +52,11 @@ def test_no_stub_and_no_guarded_import_is_warned_of():
 @pytest.mark.parametrize("confined", [False, True])
 def test_einops_and_jaxtyping_earn_full_marks_beside_an_unused_import(confined):
     assert graded("reshape_for_multihead", EINOPS, confined=confined).score == 10
+
+
+def test_an_odd_escape_costs_nothing_where_warnings_are_errors():
+    strict = "import warnings\nwarnings.simplefilter('error')\n"
+    uses = "from exercises.tensors.softmax import softmax as mine\nmine(torch.ones(1))\n"
+    answer = f"{strict}import torch\n{uses}{solution('scaled_attention')}"
+    odd = solution("softmax") + 'NOTE = "x - \\max x"\n'
+    assert graded("scaled_attention", answer, softmax=odd).score == 10
