@@ -31,7 +31,7 @@ class Findings:
         self.unreadable: list[str] = []  # why, for every file that cannot be read
         # A doubt about an exercise holds if that source is chosen; with None, if none is started.
         self.doubts: list[tuple[Source | None, Doubt]] = []
-        self.scratch_names: dict[Source, frozenset[str]] = {}  # by an answer in the same notebook
+        self.notebooks: dict[Source, Submission] = {}  # by each answer that is in one
         self.has_answer_files = False
         self.named: set[str] = set()  # by a file's name or a cell's label
 
@@ -51,7 +51,7 @@ class Findings:
         self.named |= {*found.answers, *found.problems} - found.guessed
         self.modules += [(rank, path, source) for path, source in found.helpers.items()]
         self.unnamed += [(rank, source) for source in found.helpers.values()]
-        self.scratch_names |= dict.fromkeys(found.answers.values(), found.scratch_names)
+        self.notebooks |= dict.fromkeys(found.answers.values(), found)
         for doubt in found.doubts:
             if found.is_started(doubt.exercise):
                 self.doubts.append((found.answers[doubt.exercise], doubt))
@@ -84,18 +84,18 @@ class Findings:
         answers = {id: source for id, source in chosen.items() if isinstance(source, Source)}
         problems = {id: problem for id, problem in chosen.items() if isinstance(problem, str)}
         graded = edited.intersection(answers.values())
-        scratch = frozenset().union(*(self.scratch_names.get(source, ()) for source in graded))
+        notebooks = [self.notebooks[source] for source in graded if source in self.notebooks]
         found = Submission(
             self.book,
             answers,
-            {},
+            self._helpers(answers, notebooks),
             problems,
             partial=not self.has_answer_files,
-            scratch_names=scratch,
+            scratch_names=frozenset().union(*(each.scratch_names for each in notebooks)),
             guessed=frozenset(answers.keys() - self.named),
         )
-        found = replace(found, doubts=tuple(self._doubts(found)))
-        return without_nulls(replace(found, helpers=self._helpers(answers)))
+        doubts = (*self._doubts(found), *self._doubts_of_helpers(found))
+        return without_nulls(replace(found, doubts=doubts))
 
     def _offer(self, id: str, source: Source | str, rank: Rank) -> None:
         if isinstance(source, Source) and is_stub(self.book[id], source.text):
@@ -103,11 +103,11 @@ class Findings:
         self.candidates.setdefault(id, []).append((rank, source))
 
     def _offer_unnamed(self) -> None:
-        """Where no name says so, go by what a file defines."""
-        offered = set(self.candidates)
+        """Where no name says so, or only that of a backup or copy, go by what a file defines."""
+        best = {id: _best_rank(offers) for id, offers in self.candidates.items()}
         for rank, source in self.unnamed:
             for id in defined_in(self.book, source.text):
-                if id not in offered:
+                if id not in best or (best[id] != Rank.STUB and rank > best[id]):
                     self._offer(id, source, rank)
                 elif not is_stub(self.book[id], source.text):
                     why = f"{source.path} has code for {id}, but the untouched stub counts."
@@ -119,6 +119,10 @@ class Findings:
             if found.answers.get(id) == source if source else not found.is_started(id):
                 yield doubt
         for id, answer in found.answers.items():
+            if found.is_started(id) and _best_rank(self.candidates[id]) == Rank.BACKUP:
+                yield Doubt(
+                    f"{id} is answered only in {answer.path}, which looks like a backup.", id
+                )
             for rank, other in self.candidates[id]:
                 if not isinstance(other, Source) or other == answer:
                     continue
@@ -131,9 +135,20 @@ class Findings:
                     )
                     yield Doubt(f"{text} Keep only the one that you want.", id, review=True)
 
-    def _helpers(self, answers: dict[str, Source]) -> dict[str, Source]:
+    def _doubts_of_helpers(self, found: Submission) -> Iterator[Doubt]:
+        best = {path: rank for rank, path, _ in sorted(self.modules, key=lambda each: each[0])}
+        for rank, path, other in self.modules:
+            helper = found.helpers.get(path, other)
+            if rank == best[path] and not same_code(helper.text, other.text):
+                text = f"Both {helper.path} and {other.path} are {path}, and they differ."
+                yield Doubt(f"{text} The first counts.", review=True)
+
+    def _helpers(
+        self, answers: dict[str, Source], notebooks: list[Submission]
+    ) -> dict[str, Source]:
         """Only what the answers import: the rest is not theirs, and must not reach a worker."""
-        best_last = sorted(self.modules, key=lambda module: module[0])
+        beside = {source for each in notebooks for source in each.helpers.values()}
+        best_last = sorted(self.modules, key=lambda module: (module[0], module[2] in beside))
         modules = {path: source for _, path, source in best_last}
         used = imported_by(
             (source.text.replace("\0", "") for source in answers.values()),
@@ -142,8 +157,12 @@ class Findings:
         return {path: modules[path] for path in sorted(modules) if module_name(path) in used}
 
 
+def _best_rank(candidates: list[tuple[Rank, Source | str]]) -> Rank:
+    return max(rank for rank, _ in candidates)
+
+
 def _choose(id: str, candidates: list[tuple[Rank, Source | str]]) -> Source | str:
-    best = max(rank for rank, _ in candidates)
+    best = _best_rank(candidates)
     rivals = [source for rank, source in candidates if rank == best]
     if problems := [rival for rival in rivals if isinstance(rival, str)]:
         return problems[0]

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from autograder.book import Book, Exercise
 from autograder.submission.cells import Cell
 from autograder.submission.model import Doubt, Source
-from autograder.submission.statements import KERNEL_NAMES, Statement, statements, without
+from autograder.submission.statements import BUILT_IN, KERNEL_NAMES, Statement, statements, without
 from autograder.submission.syntax import same_code
 
 _DISPLAY = "def display(*values, **options): print(*values)"
@@ -103,7 +103,7 @@ class _Gathering:
         givers = {
             cell: found
             for cell, found in self.names.givers.get(name, {}).items()
-            if cell == self.home or self._may_lend(name, cell, found)
+            if self._may_give(name, cell, found)
         }
         if not givers:
             self._make_up(name, asker)
@@ -130,7 +130,13 @@ class _Gathering:
                 if not (same_code(other.text, given.text) or is_unwritten(self.exercise, other)):
                     self.rivals[name] = cell
 
-    def _may_lend(self, name: str, cell: Cell, found: list[Statement]) -> bool:
+    def _may_give(self, name: str, cell: Cell, found: list[Statement]) -> bool:
+        if name in BUILT_IN:  # `from torch import max` is meant, and `sum = 0` is left over
+            is_above = self.names.place[cell] <= self.names.place[self.home]
+            is_meant = all(each.is_import or each.is_definition for each in found)
+            return is_above and is_meant and not self._is_anothers(cell)
+        if cell == self.home:
+            return True
         if name in self.exercise.defines:
             return found[-1].is_definition and not self._is_anothers(cell)
         # A loop is an experiment, perhaps a long one, and what it binds is left over.
@@ -138,7 +144,7 @@ class _Gathering:
 
     def _take(self, cell: Cell, statement: Statement, asker: Cell) -> None:
         self.needed.add((cell, statement))
-        self.waiting += [(name, cell) for name in sorted(statement.needs)]
+        self.waiting += [(name, cell) for name in sorted(statement.reads)]
         if statement.is_import and not cell == asker == self.home:
             self.first[statement.text] = None
 
@@ -146,7 +152,7 @@ class _Gathering:
         """A name that no cell binds is the host's, or comes from a `*`, or is the student's bug."""
         if name in self.names.from_host:
             self.first[_DISPLAY if name == "display" else _DOES_NOTHING.format(name=name)] = None
-        elif name not in self.exercise.defines:
+        elif name not in self.exercise.defines and name not in BUILT_IN:
             for cell, stars in self.names.givers.get("*", {}).items():
                 for star in stars:
                     self._take(cell, star, asker)

@@ -55,9 +55,18 @@ def written(exercise: Exercise, code: str) -> dict[str, str]:
 
 
 def differ(exercise: Exercise, one: str, other: str) -> bool:
-    """Whether two texts give one of an exercise's names different code."""
-    ours, theirs = written(exercise, one), written(exercise, other)
+    """Whether two texts give different code to one of an exercise's names, or to what it uses."""
+    ours, theirs = (_with_needs(written(exercise, code), code) for code in (one, other))
     return any(not same_code(ours[name], theirs[name]) for name in ours.keys() & theirs.keys())
+
+
+def _with_needs(texts: dict[str, str], code: str) -> dict[str, str]:
+    """Also the text of each helper and constant that these names use, even indirectly."""
+    givers = {name: each for each in statements(code) if not each.is_import for name in each.binds}
+    names = [name for name in texts if name in givers]
+    for name in names:
+        names += givers[name].needs.intersection(givers).difference(names)
+    return {name: givers[name].text for name in names} | texts
 
 
 def _candidates(book: Book, cells: Sequence[Cell]) -> dict[str, list[Cell]]:

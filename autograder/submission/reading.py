@@ -29,7 +29,7 @@ from autograder.submission.syntax import mentioned_in
 from autograder.text import decode, read_text, tidy
 
 _OTHER_ARCHIVE = re.compile(r"\.(7z|rar|tar|tar\.gz|tgz)$", re.IGNORECASE)
-_DOCUMENT = re.compile(r"\.(docx?|html?|odt|pages|pdf|rtf|txt)$|(^|/)[^./]+$", re.IGNORECASE)
+_NOT_CODE = re.compile(r"\.(docx?|html?|odt|pages|pdf|rtf|txt)$|(^|/)[^./]+$", re.IGNORECASE)
 
 
 def read_submission(book: Book, path: str | Path, questions: Questions | None = None) -> Submission:
@@ -112,7 +112,7 @@ class _Search:
         self.budget.count(sum(map(may_hold_code, paths)))
         for path in paths:
             kind = split_name(path)[1]
-            is_other = _DOCUMENT.search(path) or _OTHER_ARCHIVE.search(path)
+            is_other = _NOT_CODE.search(path) or _OTHER_ARCHIVE.search(path)
             is_prose = not kind and may_answer(path, self.offers.questions)
             if not (kind or is_other or is_prose):
                 continue

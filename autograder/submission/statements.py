@@ -12,7 +12,7 @@ from functools import lru_cache
 from autograder.submission.syntax import parse
 
 KERNEL_NAMES = frozenset({"display", "get_ipython"})  # what every cell has without an import
-_BUILT_IN = {*dir(builtins), "__file__"} - KERNEL_NAMES
+BUILT_IN = {*dir(builtins), "__file__"} - KERNEL_NAMES
 _HOST_MODULES = ("autograder.notebook.", "google.colab.", "IPython.")
 _MUTATORS = {"add", "append", "extend", "insert", "setdefault", "update"}
 
@@ -23,8 +23,12 @@ class Statement:
     text: str
     lines: range  # counted from 0
     binds: frozenset[str]
-    needs: frozenset[str]
+    reads: frozenset[str]
     extends: frozenset[str]  # bound elsewhere and added to here, as by `Model.forward = forward`
+
+    @property
+    def needs(self) -> frozenset[str]:
+        return self.reads - BUILT_IN
 
     @property
     def is_import(self) -> bool:
@@ -79,10 +83,10 @@ def _statement(node: ast.stmt, lines: list[str]) -> Statement:
     binds = {s.get_name() for s in table.get_symbols() if s.is_assigned() or s.is_imported()}
     if isinstance(node, ast.ImportFrom) and node.names[0].name == "*":
         binds = {"*"}
-    needs, extends = frozenset(_globals_read(table)) - _BUILT_IN, frozenset(_extended(node))
+    reads, extends = frozenset(_globals_read(table)), frozenset(_extended(node))
     if isinstance(node, ast.ClassDef):
         binds -= extends
-    return Statement(node, text, span, frozenset(binds), needs, extends)
+    return Statement(node, text, span, frozenset(binds), reads, extends)
 
 
 def _globals_read(table: symtable.SymbolTable) -> Iterator[str]:

@@ -11,6 +11,7 @@ from tests.submission.samples import LABEL, STUB, notebook, run
 
 RIGHT, WRONG = "def softmax(x):\n    return 2 * x\n", "def softmax(x):\n    return x\n"
 USES_TWICE, TWICE = "def softmax(x):\n    return twice(x)\n", "def twice(x):\n    return 2 * x\n"
+USES_MAX = "def softmax(x): return max(x, {})"
 CLASS = "# exercise: layer_norm\nclass LayerNorm1d:\n    def __init__(self):\n        self.n = 2\n"
 METHOD = "def forward(self, x):\n    return self.n * x\n"
 INDENTED = "    def forward(self, x):\n        return self.n * x\n"
@@ -41,6 +42,10 @@ SOUND = {
     "its own check": [LABEL + RIGHT + CHECK],
     "a demo on other data": ["data = 1 / 0", LABEL + RIGHT + "y = softmax(data)\nprint(y)"],
     "a built-in rebound": ["sum = 0", LABEL + "def softmax(x): return sum([x, x])"],
+    "a built-in imported": ["from operator import mul as max", LABEL + USES_MAX.format(2)],
+    "a built-in defined": ["def max(a, b): return a * b", LABEL + USES_MAX.format(2)],
+    "a built-in imported later": [LABEL + USES_MAX.format(6), "from operator import mul as max"],
+    "a built-in beside a star": ["from no_such_package import *", LABEL + USES_MAX.format(6)],
     "the name rebound": [LABEL + RIGHT, "softmax = None"],
 }
 
@@ -103,6 +108,10 @@ def test_what_is_taken_from_another_cell_is_said():
     [
         pytest.param([(LABEL + WRONG, 41), (LABEL + RIGHT, 2), (CHECK, 3)], id="restarted"),
         pytest.param([(LABEL + RIGHT, 1), (WRONG, 2)], id="defined again"),
+        pytest.param(
+            [(f"{LABEL}N = {n}\ndef twice(x): return N * x\n{USES_TWICE}", n) for n in (1, 2)],
+            id="only a constant differs",
+        ),
         pytest.param(
             [("def twice(x): ...", 1), (TWICE, 2), (LABEL + USES_TWICE, 3)], id="two helpers"
         ),

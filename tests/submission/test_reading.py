@@ -81,6 +81,36 @@ def test_a_notebook_beats_the_stub_files_beside_it(content):
     assert submission.answers["softmax"].text.endswith(ANSWER)
 
 
+@pytest.mark.parametrize(
+    "stale", [{"old/softmax.py": OTHER}, {"hw.ipynb": submitted(OTHER)}], ids=["backup", "copy"]
+)
+def test_an_edited_file_of_any_name_beats_a_backup_or_copy(stale):
+    assert texts(read({"hw1.py": ANSWER, **stale}).answers) == {"softmax": ANSWER}
+
+
+def test_an_answer_that_is_only_in_a_backup_counts_with_a_warning():
+    submission = read({"old/softmax.py": ANSWER})
+    assert texts(submission.answers) == {"softmax": ANSWER}
+    assert "looks like a backup" in submission.warnings(["softmax"])[0]
+
+
+def test_of_two_helpers_the_graded_notebooks_counts_and_a_person_looks():
+    answer, helper = f"{LABEL}import utils\n{ANSWER}", "# helper: utils.py\nN = {}"
+    new, old = notebook(helper.format(2), answer), notebook(helper.format(1), LABEL + STUB)
+    submission = read({"hw (1).ipynb": new, "hw.ipynb": old})
+    assert submission.helpers["utils.py"].text.endswith("N = 2")
+    assert "are utils.py, and they differ" in submission.reasons_to_review()[0]
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "doubts"),
+    [("utils (1).py", "N = 2", 1), ("utils (1).py", "N = 1  # same", 0), ("old/utils.py", "", 0)],
+)
+def test_two_helper_files_of_one_name_go_to_a_person_if_they_differ(path, text, doubts):
+    submission = read({"softmax.py": f"import utils\n{ANSWER}", "utils.py": "N = 1", path: text})
+    assert len(submission.reasons_to_review()) == doubts
+
+
 def test_a_backup_does_not_undo_a_reset():
     assert read({"softmax.py": STUB, "softmax_old.py": ANSWER}).answers["softmax"].text == STUB
 
