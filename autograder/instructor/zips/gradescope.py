@@ -51,7 +51,8 @@ def results(root: Path, *, confined: bool) -> dict[str, Any]:
         submission = read_files(released.book, files, questions=released.questions)
     except WorkbookError as error:
         reason = f"Your submission could not be read. {error}"
-        return {"score": 0, "output": reason, "output_format": "text"}
+        flag = {"needs_review": [f"It could not be read. {error}"]}
+        return {"score": 0, "output": reason, "output_format": "text", "extra_data": flag}
     private = released.private()
     verdicts = grade_submission(
         released.to_run(submission),
@@ -111,5 +112,5 @@ if __name__ == "__main__":
     except WorkbookError as error:  # with no results, Gradescope reports that the grader failed
         sys.exit(f"Nothing was graded, through no fault of the student's.\n{error}")
     write_file(root / "results/results.json", json.dumps(outcome))
-    for reason in outcome.get("extra_data", {}).get("needs_review", ()):
+    for reason in outcome["extra_data"]["needs_review"]:
         print(f"Needs review: {reason!a}")  # only staff see the log

@@ -70,6 +70,7 @@ def test_an_unreadable_submission_is_told_why(root):
     (root / "submission/workbook.ipynb").write_text('{"cells": [')
     results = gradescope.results(root, confined=False)
     assert results["score"] == 0 and "workbook.ipynb" in results["output"]
+    assert "workbook.ipynb" in results["extra_data"]["needs_review"][0]
 
 
 # Runs a command as a kernel from before 5.13 would.
