@@ -14,6 +14,7 @@ from autograder.book.loading import check_name
 from autograder.errors import WorkbookError
 from autograder.instructor.course_folder.days_late import checked_days
 from autograder.instructor.course_folder.terms import Question, Terms
+from autograder.instructor.reports.spreadsheets import COLUMNS
 from autograder.text import read_text
 
 FORMAT = 1
@@ -23,7 +24,6 @@ _SETTINGS = (
 )
 _TABLES = ("exercises", "questions", "prices", "extensions", "days_late")
 _MOST_POINTS = 10_000
-_COLUMNS = ("name", "status", "score", "late", "note")  # of the CSV, where a question gets one
 
 
 @dataclass(frozen=True)
@@ -131,7 +131,7 @@ def _terms(fields: dict[str, Any]) -> Terms:
 
 def _question(id: str, entry: Any) -> Question:
     check_name(id, "[questions]")
-    if id in _COLUMNS or id.endswith("_check"):
+    if id in COLUMNS or id.endswith("_check"):
         raise WorkbookError(f"[questions]: the name {id!r} is reserved. Choose another.")
     where = f"questions.{id}"
     _require_known(_table(entry, where), ("points", "text", "bonus"), f"key of {where}")

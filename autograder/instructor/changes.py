@@ -63,7 +63,7 @@ def what_changes(earlier: Released, released: Released, draft: Path) -> str:
 def _unseen(released: Released) -> set[str]:
     """The changes that the zip does not hold, or that come too late to bear on anyone's work."""
     terms, prices = released.terms, {"prices", "the book's prices"}
-    unseen = {"extensions", "days_late"}
+    unseen = {"extensions", "days_late", "hidden checks"}
     if terms.due and terms.due < datetime.now(UTC):
         return unseen | prices | {"points", "bonus", "late_penalty", "attempt"}
     return unseen | prices if terms.is_exam else unseen

@@ -74,6 +74,8 @@ def release(
     if gradescope:
         archive = write_zip(released, confined=not unconfined)
         terminal.show(f"  to Gradescope {os.path.relpath(archive)}")
+    elif (archive := released.output("gradescope.zip")).exists():
+        terminal.show(f"  not renewed   {os.path.relpath(archive)}: that takes --gradescope")
     terminal.show(f"  not yet       {os.path.relpath(released.output('solutions.zip'))}")
     terminal.show(terminal.wrap(f"Hand that out {when_to_hand_out(released)}.", 16))
     sources = f"your book in {released.own_book}" if released.own_book else "this repository"

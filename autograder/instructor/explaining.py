@@ -31,7 +31,7 @@ def explain(student: str, id: str, folder: Path, name: str | None, *, confined: 
         released = ready(released)
         ledger = Ledger(gradebook, released, course.config)
         standing = ledger.standing(_known(student, ledger.names()))
-        result = Result.load(released, student) or Result(student)
+        result = Result.load(released, student)
     if not (standing.marks and standing.has_mark):
         state = "handed in nothing" if standing.status == "absent" else "is not graded yet"
         raise WorkbookError(

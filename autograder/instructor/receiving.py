@@ -109,7 +109,8 @@ def receive(request: Request, ledger: Ledger, jobs: Jobs) -> Received:
             shown += [each.attempt for each in found]
             arrivals, skipped = arrivals + found, skipped + _left_out(intake, found)
         people = identify(record, enrolled)
-        _require_someone(request, people)
+        if record.attempts or not record.set_aside:  # or else there are marks to withdraw
+            _require_someone(request, people)
         if request.download and request.force:
             note_returns(record, people, (each.attempt for each in found), choose=True)
             people = identify(record, enrolled)

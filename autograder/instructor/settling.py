@@ -12,6 +12,7 @@ from autograder.errors import WorkbookError
 from autograder.instructor.assignment_file import AssignmentFile, nearest
 from autograder.instructor.course_folder.assignment import Layout, Released
 from autograder.instructor.course_folder.terms import Terms
+from autograder.instructor.reports.spreadsheets import COLUMNS
 
 
 @dataclass(frozen=True)
@@ -102,6 +103,8 @@ def _require_sense(released: Released) -> None:
     name, terms = released.name, released.terms
     if not released.max_score:
         raise WorkbookError(f"{name} has a maximum of 0. Give points to what is not a bonus.")
+    for id in set(COLUMNS).intersection(released.selection):
+        raise WorkbookError(f"The CSV of grades has a column {id} already. Rename that exercise.")
     for id in set(terms.provide).intersection(released.selection):
         raise WorkbookError(f"{name} grades {id}, so it cannot provide it. Take one of them out.")
     for package in terms.packages:

@@ -70,7 +70,7 @@ def bring_up_to_date(
     graded = 0
     for task, done in jobs.shown("Grading", job, tasks):
         if error := done.exception():  # the fault is the grader's or the machine's: give no mark
-            earlier = Result.load(released, task.id) or Result(task.id)
+            earlier = Result.load(released, task.id)
             result = replace(earlier, name=task.name, status="not_graded", reason=told(error))
         else:
             result, is_new = done.result()
@@ -168,7 +168,7 @@ def _tasks(
         yield task
     for id in ids_with_results(released):
         if id not in choices:  # a roster has since dropped them, or shown whose their work is
-            yield Task(id, (Result.load(released, id) or Result(id)).name, None, [])
+            yield Task(id, Result.load(released, id).name, None, [])
 
 
 def _found(received: Received, choices: dict[str, Counted]) -> Iterator[Found]:

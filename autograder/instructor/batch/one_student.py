@@ -55,7 +55,7 @@ class StudentJob:
     def __call__(self, task: Task) -> tuple[Result, bool]:
         """The student's result, and whether it has a new verdict."""
         released, attempt = self.released, task.attempt
-        earlier = Result.load(released, task.id) or Result(task.id)
+        earlier = Result.load(released, task.id)
         result, work = Result(task.id, task.name), Submission(released.book, {})
         if not attempt:
             if earlier.status != "absent":
@@ -71,12 +71,10 @@ class StudentJob:
         result.doubts = [why for id, why in task.doubts if not id]
         result.status, result.reason, is_new = "unreadable", attempt.problem, task.force
         if attempt.work:
-            work, stored = attempt.read(released), not task.force and self.verdicts.stored(attempt)
-            verdicts = stored or self.verdicts.judge(
-                attempt, confined=self.confined, afresh=task.force
-            )
+            work = attempt.read(released)
+            verdicts, is_new = self._verdicts_on(attempt, task.force)
             result.report = released.marked(verdicts)
-            result.status, result.key, is_new = "graded", self.verdicts.key(attempt), not stored
+            result.status, result.key = "graded", self.verdicts.key(attempt)
             answers = work.answers.items()
             result.answers = {id: each.text for id, each in answers if id in released.selection}
             handed_in = {*work.answers, *work.problems}
@@ -102,19 +100,22 @@ class StudentJob:
         """For each attempt: its score, and the most that a person's review could make of it."""
         rated = []
         for attempt in contest.attempts:
-            stored = not contest.force and self.verdicts.stored(attempt)
-            verdicts = stored or self.verdicts.judge(
-                attempt, confined=self.confined, afresh=contest.force
-            )
+            verdicts, _ = self._verdicts_on(attempt, contest.force)
             report = self.released.marked(verdicts)
             doubted = [each for each in report.exercises if each.review or report.review]
             rated.append((report.score, report.score + sum(e.max_score - e.score for e in doubted)))
         return rated
 
+    def _verdicts_on(self, attempt: Attempt, force: bool = False) -> tuple[Report, bool]:
+        """And whether they are new."""
+        if not force and (stored := self.verdicts.stored(attempt)):
+            return stored, False
+        return self.verdicts.judge(attempt, confined=self.confined, afresh=force), True
+
     def _doubt_on_return(self, task: Task, report: Report) -> list[str]:
         if not (again := task.shown_again):
             return []
-        other = self.verdicts.stored(again) or self.verdicts.judge(again, confined=self.confined)
+        other, _ = self._verdicts_on(again)
         now, then = (
             [each.score for each in one.exercises] for one in (report, self.released.marked(other))
         )

@@ -23,7 +23,7 @@ from autograder.instructor.course_folder.gradebook import open_gradebook
 from autograder.instructor.course_folder.record import NBGRADER
 from autograder.instructor.course_folder.results import ids_with_results
 from autograder.instructor.course_folder.standing import Standing
-from autograder.instructor.intake.from_nbgrader import RECEIPT, TIMESTAMP, time_of
+from autograder.instructor.intake.from_nbgrader import SECRET_FILE, TIMESTAMP, time_of
 from autograder.instructor.receiving import Request
 from autograder.instructor.reports.pages import feedback_path
 from autograder.instructor.reports.reported import latest_considered
@@ -83,7 +83,7 @@ def release_feedback(step: Step, released: Released, stock: Stock) -> None:
 
 
 def _can_fetch(inbox: Path) -> bool:
-    receipt = inbox / RECEIPT
+    receipt = inbox / SECRET_FILE
     has_receipt = receipt.is_file() and re.fullmatch(rb"[ -~]+\s*", receipt.read_bytes())
     return bool(has_receipt and time_of(inbox) and any(inbox.glob("*.ipynb")))
 
@@ -94,7 +94,7 @@ def _address(page: Path, inbox: Path, folder: Path) -> None:
         write_file(copy := folder / f"{notebook.stem}.html", page.read_bytes())
         copy.chmod(0o644)  # which the exchange keeps, whatever the instructor's umask
     write_file(folder / TIMESTAMP, (inbox / TIMESTAMP).read_text("ascii", "ignore"))
-    shutil.copyfile(inbox / RECEIPT, folder / RECEIPT)
+    shutil.copyfile(inbox / SECRET_FILE, folder / SECRET_FILE)
 
 
 def autograded_students(api: NbGraderAPI, name: str) -> set[str]:

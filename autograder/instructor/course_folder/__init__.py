@@ -1,1 +1,1 @@
-"""What is stored. Only `config`, `gradebook` and `rehearsal` import nbgrader; a job does not."""
+"""What is stored. Nothing that a student's job uses of this imports nbgrader."""

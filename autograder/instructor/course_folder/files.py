@@ -40,7 +40,7 @@ def read_json(path: Path, format: int = FORMAT) -> dict[str, Any]:
     except OSError as error:
         raise WorkbookError(f"{path} cannot be read: {error.strerror}. Restore it.") from error
     except (ValueError, KeyError, TypeError, AttributeError) as error:
-        raise WorkbookError(f"{path} is damaged. Restore it, or delete it.") from error
+        raise WorkbookError(f"{path} is damaged. Restore it, or move it away.") from error
     if newer:
         raise WorkbookError(f"A newer version of the workbook wrote {path}. Update this one.")
     return data

@@ -53,11 +53,12 @@ def enter_question(id: str, grade: api.Grade, result: Result, earlier: Result) -
         )
         for each in (result, earlier)
     )
-    if manual is None and (id in result.prose or now != then or was_manual is not None):
-        grade.needs_manual_grade = id in result.prose or id in result.review or not result.report
+    waits = result.needs_a_mark(id)
+    if manual is None and (waits or now != then or was_manual is not None):
+        grade.needs_manual_grade = waits or id in result.review or not result.report
     elif now != then or manual != was_manual:
         grade.needs_manual_grade = now != then
-    grade.auto_score, result.by_hand[id] = None if id in result.prose else 0.0, manual
+    grade.auto_score, result.by_hand[id] = None if waits else 0.0, manual
 
 
 def _differ(id: str, result: Result, earlier: Result) -> bool:

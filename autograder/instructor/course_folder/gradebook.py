@@ -90,7 +90,7 @@ class Ledger:
 
     def enter(self, result: Result) -> None:
         """Record the automatic scores in one transaction, and leave what was marked by hand."""
-        earlier = Result.load(self.released, result.id) or Result(result.id)
+        earlier = Result.load(self.released, result.id)
         student = self.db.get(api.Student, result.id) or api.Student(id=result.id)
         self.db.add(student)
         is_renamed = earlier.name and earlier.name != result.name
@@ -118,7 +118,7 @@ class Ledger:
 
     def _withdraw(self, notebook: api.SubmittedNotebook, result: Result, earlier: Result) -> None:
         """The work has proved to be someone else's. What a person wrote stays, and is flagged."""
-        if is_touched(notebook):
+        if is_touched(notebook) or self._extension(notebook, None, earlier):
             self._score(notebook, result, earlier)
         else:
             for row in (*notebook.grades, *notebook.comments, notebook, notebook.assignment):
@@ -136,7 +136,7 @@ class Ledger:
         attempts = select(api.SubmittedNotebook).filter_by(notebook_id=self.notebook_id)
         for notebook in self.db.scalars(attempts).all():
             student = notebook.assignment.student_id
-            result = Result.load(self.released, student) or Result(student)
+            result = Result.load(self.released, student)
             late = _seconds_late(notebook.assignment, result)
             penalty = self.penalty(student, notebook.score, late) if late else None
             notebook.late_submission_penalty = penalty
@@ -146,7 +146,7 @@ class Ledger:
         """Of an attempt that has not been entered, if it has a time and there is a deadline."""
         if not (time and self.deadline):
             return None
-        earlier = Result.load(self.released, student) or Result(student)
+        earlier = Result.load(self.released, student)
         more = self._extension(self._attempt(student), extension, earlier) or timedelta()
         return max((parse_utc(time) - self.deadline - more).total_seconds(), 0)
 
@@ -160,7 +160,7 @@ class Ledger:
 
     def standing(self, id: str) -> Standing:
         student = self.db.get(api.Student, id)
-        result = Result.load(self.released, id) or Result(id)
+        result = Result.load(self.released, id)
         name = result.name or " ".join(filter(None, (student.first_name, student.last_name)))
         standing = Standing(id, name, result.status, result.reason, result.late)
         if not (notebook := self._attempt(id)):
@@ -190,7 +190,7 @@ class Ledger:
                 grade.extra_credit,
             )
             standing.marks[exercise] = Mark(grade.score, by_hand, comment, by_group, extra or 0)
-            if waits := exercise in result.prose and not by_hand:
+            if waits := result.needs_a_mark(exercise) and not by_hand:
                 standing.waiting.append(exercise)
             if grade.needs_manual_grade and (not waits or result.open_reasons(exercise)):
                 overtaken = [_OVERTAKEN] * (by_hand or bool(extra))

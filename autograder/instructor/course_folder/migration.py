@@ -8,7 +8,7 @@ from autograder.errors import WorkbookError
 from autograder.instructor.course_folder import frozen
 from autograder.instructor.course_folder.assignment import Released
 from autograder.instructor.course_folder.old_results import start_record
-from autograder.instructor.course_folder.record import record_path
+from autograder.instructor.course_folder.record import DOWNLOADS, SET_ASIDE, record_path
 
 
 def ready(released: Released) -> Released:
@@ -23,7 +23,13 @@ def ready(released: Released) -> Released:
         released.save()
     if not all((released.home / folder).is_dir() for folder in frozen.GRADING):
         raise WorkbookError(f"{released.home} lacks its checks. Restore them, or run: {again}")
-    if not record_path(released).exists():
+    if not (record := record_path(released)).exists():
+        if any(any(released.home.glob(f"{folder}/*")) for folder in (DOWNLOADS, SET_ASIDE)):
+            raise WorkbookError(
+                f"{record} is missing. Restore it. Or, to keep only the attempt that counted for "
+                f"each student, empty {DOWNLOADS}/ and {SET_ASIDE}/ beside it, and give any roster "
+                "again."
+            )
         start_record(released, keep_verdicts=False)  # released again since they were given
     return released
 

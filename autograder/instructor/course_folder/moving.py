@@ -34,9 +34,9 @@ def has_marks_by_hand(ledger: Ledger, id: str) -> bool:
 def _move(ledger: Ledger, old: str, new: str) -> bool:
     released, source, target = ledger.released, _work(ledger, old), _work(ledger, new)
     if source:
-        result = replace(Result.load(released, old) or Result(old), id=new)
+        result = replace(Result.load(released, old), id=new)
         if target:
-            moved, result = result, Result.load(released, new) or Result(new)
+            moved, result = result, Result.load(released, new)
             sides = (source, moved), (target, result)
             raised = [its.is_our_flag for work, its in sides if work.notebooks[0].flagged]
             result.is_our_flag = bool(raised) and all(raised)  # a person's flag stays theirs

@@ -15,6 +15,7 @@ from autograder.instructor.course_folder.results import Result, ids_with_results
 from autograder.instructor.course_folder.verdicts import Verdicts
 from autograder.report import Report
 from autograder.submission import Source, Submission, read_submission
+from autograder.submission.model import Written
 from autograder.text import read_text
 
 _OUT_OF_TIME = re.compile(r"still busy after ([\d.]+) seconds")
@@ -29,7 +30,7 @@ def start_record(released: Released, *, keep_verdicts: bool) -> None:
     sites = {row[1]: CANVAS for row in uploads[CANVAS][2:] if len(row) > 1}
     sites |= {re.sub(r"\D", "", row[0]): MOODLE for row in uploads[MOODLE][1:]}
     for id in ids_with_results(released):
-        result = Result.load(released, id) or Result(id)
+        result = Result.load(released, id)
         site_id = read_json(results_folder(released) / f"{id}.json", 2).get("site_id") or id
         attempt = Attempt(sites.get(site_id, ""), site_id, result.name, result.submitted_at)
         attempt = replace(attempt, late=result.late)
@@ -61,7 +62,8 @@ def _work(released: Released, result: Result) -> Submission:
     answers = {id: each for id, each in rebuilt.answers.items() if id not in released.selection}
     for id, text in result.answers.items():
         answers[id] = Source(text, result.by_exercise[id].path or f"{id}.py")
-    return Submission(released.book, answers, rebuilt.helpers, rebuilt.problems, partial=True)
+    work = Submission(released.book, answers, rebuilt.helpers, rebuilt.problems, partial=True)
+    return replace(work, written={id: Written(text) for id, text in result.prose.items()})
 
 
 def _with_time_outs(report: Report) -> Report:

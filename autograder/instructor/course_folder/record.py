@@ -18,7 +18,7 @@ from autograder.submission.cells import ANSWER
 CANVAS, MOODLE, BRIGHTSPACE = NUMBERING_SITES = ("Canvas", "Moodle", "Brightspace")
 SCHOOL = "school"
 NBGRADER = "nbgrader"  # the site of what lay in `submitted/`
-SET_ASIDE = "set-aside"  # the folder for the slips of wrong downloads
+DOWNLOADS, SET_ASIDE = "downloads", "set-aside"  # the folders for right and wrong downloads' slips
 
 
 @dataclass(frozen=True)
@@ -133,7 +133,7 @@ def write_slip(released: Released, number: int, download: Path) -> None:
     """The file that stands for a download. Moving it sets aside the attempts that it added."""
     (released.home / SET_ASIDE).mkdir(exist_ok=True)
     text = f"{download}\nIf this was the wrong download, move this file to ../{SET_ASIDE}/.\n"
-    write_file(released.home / "downloads" / f"{number}-{download.name[:50]}.txt", text)
+    write_file(released.home / DOWNLOADS / f"{number}-{download.name[:50]}.txt", text)
 
 
 def record_path(released: Released) -> Path:

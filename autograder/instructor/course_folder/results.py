@@ -50,9 +50,9 @@ class Result:
     is_our_flag: bool = field(default=False, compare=False)  # on the submission, and no person's
 
     @classmethod
-    def load(cls, released: Released, id: str) -> "Result | None":
+    def load(cls, released: Released, id: str) -> "Result":
         if not (path := results_folder(released) / f"{id}.json").is_file():
-            return None
+            return cls(id)
         stored = read_json(path, _FORMAT)
         stored["report"] = stored["report"] and Report.from_dict(stored["report"])
         stored["groups"] = {id: Membership(**g) for id, g in stored.get("groups", {}).items()}
@@ -64,6 +64,10 @@ class Result:
     @property
     def by_exercise(self) -> dict[str, ExerciseResult]:
         return {result.id: result for result in self.report.exercises} if self.report else {}
+
+    def needs_a_mark(self, id: str) -> bool:
+        """Whether it is a question that is answered, and has not been dropped."""
+        return id in self.prose and bool(self.points.get(id))
 
     def marked_group(self, id: str) -> Membership | None:
         group = self.groups.get(id)

@@ -15,8 +15,10 @@ from autograder.submission import list_files
 from autograder.submission.names import students_own
 
 TIMESTAMP = "timestamp.txt"
-RECEIPT = "submission_secret.txt"  # the exchange files a student's feedback under a hash of this
-_NOT_WORK = (TIMESTAMP, RECEIPT, copies.NOTE)
+SECRET_FILE = (
+    "submission_secret.txt"  # the exchange files a student's feedback under a hash of this
+)
+_NOT_WORK = (TIMESTAMP, SECRET_FILE, copies.NOTE)
 
 
 def collected(released: Released, inboxes: Iterable[tuple[str, Path]]) -> Intake:
@@ -38,8 +40,9 @@ def collected(released: Released, inboxes: Iterable[tuple[str, Path]]) -> Intake
         own = {f"{shown}/{name}": name for name in names if name not in _NOT_WORK}
         if not (files := {path: inbox / name for path, name in own.items()}):
             files, problem = {shown: inbox}, problem or "The submission holds no files."
-        earlier = Result.load(released, id) if copies.NOTE in names else None
-        late = earlier.late if earlier else None  # a copy that was mended lacks the site's flag
+        earlier = Result.load(released, id)
+        is_mended = copies.NOTE in names or earlier.status == "unreadable"
+        late = earlier.late if is_mended else None  # such a copy lacks the site's flag
         hand_ins.append(HandIn(Attempt(NBGRADER, id, time=when, late=late), files, own, problem))
     return Intake(hand_ins, skipped)
 

@@ -9,7 +9,13 @@ from typing import Any
 
 from autograder.errors import WorkbookError
 from autograder.instructor.course_folder.assignment import Released
-from autograder.instructor.course_folder.record import Attempt, Record, hash_of, work_folder
+from autograder.instructor.course_folder.record import (
+    NBGRADER,
+    Attempt,
+    Record,
+    hash_of,
+    work_folder,
+)
 from autograder.instructor.intake.claims import is_read
 from autograder.instructor.intake.model import HandIn
 from autograder.instructor.intake.wrong_download import Sibling, meant_for
@@ -68,7 +74,9 @@ def read_all(
             arrivals.append(Arrival(earlier, list(hand_in.files), False))
         else:
             if earlier:
-                attempt = replace(attempt, seen=earlier.seen, is_chosen=earlier.is_chosen)
+                attempt = replace(
+                    attempt, seen=earlier.seen, is_chosen=earlier.is_chosen, late=earlier.late
+                )
             unread.append(replace(hand_in, attempt=attempt))
     for hand_in, job in map(reading, unread):
         if error := job.exception():
@@ -86,5 +94,6 @@ def told(error: BaseException) -> str:
 
 
 def _identity(attempt: Attempt) -> tuple[object, ...]:
-    said = (attempt.name, attempt.time, attempt.late, attempt.upload)
+    late = None if attempt.site == NBGRADER else attempt.late  # there, it is only inherited
+    said = (attempt.name, attempt.time, late, attempt.upload)
     return attempt.site, attempt.id, *said, attempt.files

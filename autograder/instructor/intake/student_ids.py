@@ -101,17 +101,20 @@ def _doubt_namesakes(person: Person, classmates: Classmates, taken: Collection[s
 
 
 def _note_moves(held: Mapping[Person, list[str]], record: Record) -> None:
-    """Marks follow a student, and also the very files of a download that was set aside."""
+    """Marks follow a student, and also the files of a set-aside download that came again later."""
     moves = {old: person.id for person, ids in held.items() for old in ids if old != person.id}
-    owners, aside = defaultdict(set), {each.key for each in record.set_aside}
+    owners: dict[str, dict[str, int]] = defaultdict(dict)  # by files: who had them, and since when
+    aside = {each.key for each in record.set_aside}
     for person in held:
         for attempt in person.attempts:
-            owners[attempt.files].add(person.id)
+            owners[attempt.files].setdefault(person.id, attempt.seen)
             if attempt.key not in aside and (old := record.unpinned.pop(attempt.key, None)):
                 moves.setdefault(old, person.id)
     for attempt in record.set_aside:
         if attempt.files and attempt.key in record.unpinned and len(owners[attempt.files]) == 1:
-            moves.setdefault(record.unpinned.pop(attempt.key), *owners[attempt.files])
+            [(owner, since)] = owners[attempt.files].items()
+            if since > attempt.seen:  # or else they are a partner's
+                moves.setdefault(record.unpinned.pop(attempt.key), owner)
     at_work = {person.id for person in held if person.attempts}
     record.moves = {old: new for old, new in _then(record.moves, moves) if old not in at_work}
     record.former = {old: new for old, new in _then(record.former, moves) if new in at_work}

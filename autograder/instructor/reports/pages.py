@@ -81,7 +81,7 @@ def feedback_path(released: Released, student: str) -> Path:
 
 
 def write_feedback(released: Released, student: Standing) -> None:
-    result = Result.load(released, student.id) or Result(student.id)
+    result = Result.load(released, student.id)
     discussed = {id for id, mark in student.marks.items() if mark.by_a_person or mark.comment}
     discussed |= {id for id, each in result.by_exercise.items() if each.failures or each.replaced}
     discussed |= result.prose.keys() | (student.review.keys() & result.by_exercise.keys())

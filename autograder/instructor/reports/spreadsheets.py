@@ -3,12 +3,19 @@
 import csv
 import io
 from collections.abc import Iterable
+from operator import itemgetter
 from pathlib import Path
 
 from autograder.instructor.course_folder.assignment import Released
 from autograder.instructor.course_folder.files import write_file
 from autograder.instructor.course_folder.standing import Standing
 from autograder.instructor.intake.model import Fate
+
+# Of the grades. Each exercise and question gets one too, before the last.
+COLUMNS = (
+    *("student_id", "name", "status", "score", "max_score", "raw_score"),
+    *("late", "days_late", "late_penalty", "submitted_at", "needs_review", "note"),
+)
 
 
 def write_grades(released: Released, students: list[Standing]) -> None:
@@ -30,8 +37,10 @@ def write_grades(released: Released, students: list[Standing]) -> None:
             "note": student.note,
         }
 
-    rows = [row(student) for student in students]
-    write_csv(released.output("grades.csv"), [rows[0].keys(), *(each.values() for each in rows)])
+    header = [*COLUMNS[:-1], *released.points, COLUMNS[-1]]
+    write_csv(
+        released.output("grades.csv"), [header, *map(itemgetter(*header), map(row, students))]
+    )
 
 
 def write_file_list(

@@ -137,6 +137,9 @@ def _cautions(update: Update) -> Iterator[str]:
             f"The site gives no time for {work}, so no late penalty applies there. For any that "
             f"is late, put its days under [days_late] in {place_for_days(update.released)}."
         )
+    no_deadline = any(s.submitted_at and s.late is None for s in update.students)
+    if update.released.terms.late_penalty and no_deadline:
+        yield "There is a late penalty but no due date, so no time is late. Release it with --due."
 
 
 def _splits(splits: list[Split], graded: str) -> Iterator[str]:

@@ -54,7 +54,7 @@ class Tallies:
         self._same_work: dict[str, list[Standing]] = defaultdict(list)
         self._by_note: dict[tuple[bool, str], list[Standing]] = defaultdict(list)
         for student in self.graded:
-            self._add(student, Result.load(released, student.id) or Result(student.id))
+            self._add(student, Result.load(released, student.id))
         for student in (each for each in students if each.needs_a_person):
             self._by_note[student.has_mark, student.note].append(student)
 
@@ -82,7 +82,7 @@ class Tallies:
     def spread(self) -> list[Bar]:
         """Tenths of the maximum. The last takes in full marks, and any bonus beyond them."""
         scores = [each.score for each in self.graded]
-        width = (self._max_score or max([1, *scores])) / _BARS
+        width = self._max_score / _BARS
         counts = Counter(min(int(round(score / width, 6)), _BARS - 1) for score in scores)
         return [Bar(bar * width, (bar + 1) * width, counts[bar]) for bar in range(_BARS)]
 
