@@ -8,7 +8,7 @@ import torch
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from autograder.errors import writing
+from autograder.errors import WorkbookError
 from autograder.terminal import show
 
 WEIGHTS = {"cmap": "Blues", "vmin": 0, "vmax": 1}
@@ -37,6 +37,11 @@ def label_with_words(axes: Axes, words: Sequence[str]) -> None:
 
 
 def save(figure: Figure, file: Path) -> None:
-    with writing(file):
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
         figure.savefig(file)
+    except OSError as error:
+        raise WorkbookError(
+            f"Cannot write {file}: {error.strerror}. Choose another folder with --output."
+        ) from error
     show(f"✓ {file}")
