@@ -80,7 +80,7 @@ def test_an_extension_in_the_gradebook_outlasts_being_set_aside(folder):
         book.grant_extension("workbook", "ada", days=5)
     move_slip(folder, "second")
     move_slip(folder, "second", "set-aside", "downloads")
-    assert scores(folder)["ada"] == 20
+    assert grades(folder)["ada"]["score"] == "20.0"
 
 
 @pytest.mark.parametrize("id", ["ada", "Ada Lovelace"])
