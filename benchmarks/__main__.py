@@ -1,3 +1,4 @@
+import os
 import tempfile
 from pathlib import Path
 from typing import Annotated
@@ -11,6 +12,8 @@ def bench(
     part: Annotated[str, typer.Argument(help="student, class, attempts, chat or all")] = "all",
     largest: Annotated[int, typer.Option(help="The second class's size; 0 for none.")] = 1000,
 ) -> None:
+    # pip has compiled the baselines, so our code must not be compiled anew at each start.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     with tempfile.TemporaryDirectory() as scratch:
         if part in ("student", "all"):
             student.run(Path(scratch, "workbook"))
